@@ -1,0 +1,46 @@
+"""Item labels: negation, and the order in which labels are listed."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+Label = Hashable
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    """The absence of an item.
+
+    >>> str(Not("jam"))
+    '¬jam'
+    """
+
+    item: Label
+
+    def __str__(self) -> str:
+        return f"¬{self.item}"
+
+    def __repr__(self) -> str:
+        return f"Not({self.item!r})"
+
+
+def label_key(label: Label) -> tuple[int, Any]:
+    """Sort key: numbers by value, then text by code point, then the rest. `Not(x)` sorts as x."""
+    if isinstance(label, Not):
+        return label_key(label.item)
+    if isinstance(label, str):
+        return 1, label
+    if isinstance(label, Real | Decimal):
+        return 0, label
+    if isinstance(label, tuple):
+        return 2, [label_key(part) for part in label]
+    return 3, (type(label).__name__, str(label))
+
+
+def label_order(labels: Sequence[Any]) -> list[int]:
+    """The positions of `labels`, in label order."""
+    plain = set(map(type, labels)) in ({str}, {int})
+    keys = labels if plain else [label_key(label) for label in labels]
+    return sorted(range(len(labels)), key=keys.__getitem__)
