@@ -24,9 +24,22 @@ _HOME = {
     "maximal": "mine",
     "non_derivable": "mine",
     "rules": "mine",
+    "profile": "mine",
+    # Measuring
+    "bounds": "derivation",
+    "explain": "explanation",
+    "measures": "measures",
+    "strength": "measures.strength",
     # Results
     "Itemsets": "patterns",
     "Rules": "patterns",
+    "read_result": "patterns.store",
+    # Looking
+    "article": "article",
+    "explore": "explorer",
+    "plots": "plots",
+    # Batches
+    "gather": "batch",
 }
 __all__ = sorted(_HOME)
 

@@ -83,8 +83,8 @@ class Transactions(Catalogue):
         Repeats within a basket are dropped. To spare a copy, the two arrays are taken over and
         rewritten if they are already int64 and int32.
         """
-        indptr = np.require(indptr, np.int64, "CW")
-        indices = np.require(indices, np.int32, "CW")
+        indptr = np.require(indptr, np.int64, ["C", "W"])
+        indices = np.require(indices, np.int32, ["C", "W"])
         _check_structure(indptr, indices, len(labels))
         order = label_order(labels)
         new_code = np.empty(len(labels), np.int32)

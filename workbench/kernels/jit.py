@@ -14,18 +14,24 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_njit: Any = numba.njit
 _FOLDER = Path(__file__).parent
 # Without Numba's runtime there is no reference counting, which costs more than a short loop does.
 # The price is that a kernel cannot allocate: its caller passes every array in.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
-def kernel(function: Callable[..., Any], **options: bool) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     # Numba watches only a function's own file. The cache entry is named after the function, so
     # putting a digest in the name also retires it when a step in another file changes.
     function.__qualname__ += "_" + _digest(function.__module__.rpartition(".")[2])
-    return numba.njit(cache=True, **(_OPTIONS | options))(function)
+    return _njit(cache=True, **(_OPTIONS | options))(function)
 
 
 def object_kernel(function: Callable[..., Any]) -> Any:
@@ -35,12 +41,12 @@ def object_kernel(function: Callable[..., Any]) -> Any:
 
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile a step so short, or so hot, that a call would cost more than its work."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
 @cache
