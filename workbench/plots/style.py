@@ -1,0 +1,66 @@
+"""The one look of every figure. It is set on each figure, and leaves `rcParams` alone."""
+
+from io import BytesIO
+from typing import Any
+
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
+PURPLE, SKY = "#CC79A7", "#56B4E9"
+INK, GREY, FAINT = "#1F2933", "#6B7580", "#E3E7EB"
+COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
+MARKERS = ("o", "s", "^", "D", "v", "P")
+SEQUENTIAL = "viridis"
+DIVERGING = LinearSegmentedColormap.from_list("workbench", [RED, "#F7F7F7", BLUE])
+
+
+class Plot(Figure):
+    """A figure that shows itself in a notebook, and that pyplot does not keep alive."""
+
+    def _repr_png_(self) -> bytes:
+        image = BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
+def new_figure(
+    width: float = 7.5, height: float = 4.2, rows: int = 1, columns: int = 1, **shared: Any
+) -> tuple[Plot, Any]:
+    """A styled figure, sized in inches, and its axes. `shared` goes to `Figure.subplots`."""
+    figure = Plot(figsize=(width, height), dpi=120, facecolor="white", layout="constrained")
+    axes = figure.subplots(rows, columns, **shared)
+    for each in figure.axes:
+        each.set_prop_cycle(cycler(color=COLOURS))
+        each.set_facecolor("white")
+        each.set_axisbelow(True)
+        each.spines[["top", "right"]].set_visible(False)
+        each.spines[["left", "bottom"]].set_color(GREY)
+        each.tick_params(which="both", color=GREY, labelcolor=INK, labelsize=9)
+        each.grid(axis="y", color=FAINT, linewidth=0.8)
+    return figure, axes
+
+
+def label_axes(axes: Axes, title: str = "", x: str = "", y: str = "") -> None:
+    """Set the title and the axis labels. Pass users' text through `as_text` first."""
+    axes.set_title(title, loc="left", fontsize=11, fontweight="bold", color=INK)
+    axes.set_xlabel(x, fontsize=10, color=INK)
+    axes.set_ylabel(y, fontsize=10, color=INK)
+
+
+def as_text(label: object, width: int | None = None) -> str:
+    r"""A label in the form that Matplotlib draws literally, cut to `width` characters if given.
+
+    Use it for every tick, title, annotation and legend entry that holds users' text.
+
+    >>> as_text("$5 off$")
+    '\\$5 off\\$'
+    """
+    text = "".join(letter if letter.isprintable() else " " for letter in str(label))
+    if width is not None and len(text) > width:
+        text = text[: width - 1] + "…"
+    # A legend skips a label that starts with an underscore, unless a zero-width space leads.
+    return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
