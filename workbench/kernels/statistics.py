@@ -1,0 +1,102 @@
+"""Fisher's exact test, and Brin's chi-squared for itemsets of any length."""
+
+from math import exp, lgamma, log, log1p
+from typing import NamedTuple
+
+from workbench.kernels.jit import Array, inline, kernel
+
+_NEGLIGIBLE = 1e-17
+
+
+@inline
+def _log_choose(n: float, k: float) -> float:
+    return lgamma(n + 1) - (lgamma(k + 1) + lgamma(n - k + 1))
+
+
+@inline
+def _log_tail(a: float, b: float, c: float, d: float) -> float:
+    """The log chance of the table [[a, b], [c, d]], or of one with its margins and a larger a."""
+    first = _log_choose(a + b, a) + _log_choose(c + d, c) - _log_choose(a + b + c + d, a + c)
+    total = term = 1.0
+    while term > total * _NEGLIGIBLE:
+        a, d = a + 1, d + 1
+        term *= b * c / (a * d)
+        b, c = b - 1, c - 1
+        total += term
+    return first + log(total)
+
+
+@kernel
+def fisher_log_tails(n: int, both: Array, left: Array, right: Array, log_p: Array) -> None:
+    """The log chance that independent sides meet in `both` baskets or more."""
+    for row in range(len(log_p)):
+        # Tables that differ by a reflection take one form, so that their values tie exactly.
+        neither = n - left[row] - right[row] + both[row]
+        a, d = float(min(both[row], neither)), float(max(both[row], neither))
+        b = float(min(left[row], right[row]) - both[row])
+        c = float(max(left[row], right[row]) - both[row])
+        if a == 0:
+            log_p[row] = 0.0
+        elif a * d > b * c:
+            log_p[row] = _log_tail(a, b, c, d)
+        else:
+            # Terms shrink only away from the mean, so sum the other tail.
+            log_p[row] = log1p(-exp(_log_tail(b + 1, a - 1, d - 1, c + 1)))
+
+
+class Cells(NamedTuple):
+    """A partition of the baskets. Cell 0 starts with all of them."""
+
+    of_basket: Array
+    size: Array
+    log_odds: Array  # its expected size, against that of cell 0
+    offshoot: Array  # the cell last split from it
+    following: Array  # a linked list, whose order does not depend on that of the baskets
+
+
+@inline
+def _split(cells: Cells, n_cells: int, baskets: Array, log_odds: float) -> int:
+    """Move the given baskets out of each cell into a new one. Returns the number of cells."""
+    first_new = n_cells
+    for basket in baskets:
+        old = cells.of_basket[basket]
+        new = cells.offshoot[old]
+        if new < first_new:
+            new = cells.offshoot[old] = n_cells
+            cells.size[new] = cells.offshoot[new] = 0
+            cells.log_odds[new] = cells.log_odds[old] + log_odds
+            cells.following[new], cells.following[old] = cells.following[old], new
+            n_cells += 1
+        cells.of_basket[basket] = new
+        cells.size[old] -= 1
+        cells.size[new] += 1
+    return n_cells
+
+
+@kernel
+def chi_squared_of_sets(
+    indptr: Array, items: Array, starts: Array, baskets: Array, cells: Cells, values: Array
+) -> None:
+    """Item i splits off `baskets[starts[i]:starts[i + 1]]`, which is never all of them.
+
+    The statistic is Σ O²/E - n, so of the 2^k cells only those that hold a basket are visited.
+    """
+    n = len(cells.of_basket)
+    for row in range(len(values)):
+        members = items[indptr[row] : indptr[row + 1]]
+        cells.size[0], cells.log_odds[0], cells.offshoot[0], cells.following[0] = n, 0.0, 0, -1
+        n_cells, log_expected = 1, log(n)
+        for item in members:
+            holders = baskets[starts[item] : starts[item + 1]]
+            share = len(holders) / n
+            log_expected += log1p(-share)
+            n_cells = _split(cells, n_cells, holders, log(share) - log1p(-share))
+        total, cell = 0.0, 0
+        while cell >= 0:
+            if cells.size[cell]:
+                total += float(cells.size[cell]) ** 2 * exp(-log_expected - cells.log_odds[cell])
+            cell = cells.following[cell]
+        values[row] = max(total - n, 0.0)
+        for item in members:
+            for basket in baskets[starts[item] : starts[item + 1]]:
+                cells.of_basket[basket] = 0
