@@ -1,0 +1,82 @@
+"""Items that are independent of all others: added to a database, or made so by shuffling."""
+
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+
+from workbench.driver import parallel_map
+from workbench.generate.streams import (
+    Purpose,
+    blocks,
+    check_between,
+    check_entries,
+    check_whole,
+    stream,
+)
+from workbench.kernels.jit import Array
+from workbench.read import load
+from workbench.transactions import Transactions, offsets
+
+
+class Corrupted(Transactions):
+    """Baskets to which `corrupt` has added the items in `corrupt_items`."""
+
+    corrupt_items: tuple[str, ...] = ()
+
+
+def corrupt(
+    db: Any,
+    probability: float = 0.15,
+    *,
+    seed: int = 0,
+    n_corrupt: int = 10,
+    threads: int | None = None,
+) -> Corrupted:
+    """The paper's third stage: add items that each join each basket with `probability`.
+
+    They are called `corrupt-0`, `corrupt-1` and so on, skipping any name that the data uses.
+
+    >>> corrupt([["tea"], ["corrupt-0"]], 0.5, n_corrupt=2).corrupt_items
+    ('corrupt-1', 'corrupt-2')
+    """
+    check_between(0, 1, probability=probability)
+    check_whole(0, seed=seed)
+    check_whole(0, 10_000_000, n_corrupt=n_corrupt)
+    data = db if isinstance(db, Transactions) else load(db)
+    check_entries(len(data) * n_corrupt)
+    taken = {str(label).casefold() for label in data.labels}
+    free = (name for number in count() if (name := f"corrupt-{number}") not in taken)
+    names = tuple(islice(free, n_corrupt))
+
+    def extend(block: range) -> tuple[Array, Array]:
+        # The number of items keys the stream, so that a second call adds unrelated items.
+        rng = stream(seed, Purpose.CORRUPTION, data.n_items, block.start)
+        basket, item = np.nonzero(rng.random((len(block), n_corrupt)) < probability)
+        indptr = data.indptr[block.start : block.stop + 1]
+        indices = data.indices[indptr[0] : indptr[-1]]
+        lengths = np.diff(indptr) + np.bincount(basket, minlength=len(block))
+        return lengths, np.insert(indices, indptr[basket] - indptr[0], data.n_items + item)
+
+    parts = parallel_map(extend, blocks(len(data), n_corrupt), threads, "Corrupting")
+    lengths, indices = map(np.concatenate, zip(*parts, strict=True))
+    labels = data.labels + names
+    corrupted = Corrupted(offsets(lengths), indices, labels, ids=data.ids, notes=data.notes)
+    corrupted.corrupt_items = getattr(data, "corrupt_items", ()) + names
+    return corrupted
+
+
+def shuffle_items(db: Any, *, seed: int = 0) -> Transactions:
+    """Deal each item to baskets chosen at random. Items keep their counts and lose all ties."""
+    from scipy.sparse import csc_array
+
+    check_whole(0, seed=seed)
+    data = db if isinstance(db, Transactions) else load(db)
+    rng = stream(seed, Purpose.SHUFFLING)
+    starts = offsets(data.item_counts)
+    baskets = np.empty(starts[-1], np.int32)
+    for start, size in zip(starts.tolist(), data.item_counts.tolist(), strict=False):
+        baskets[start : start + size] = rng.choice(len(data), size, replace=False, shuffle=False)
+    ones = np.ones(len(baskets), np.bool_)
+    rows = csc_array((ones, baskets, starts), shape=(len(data), data.n_items)).tocsr()
+    return Transactions(rows.indptr, rows.indices, data.labels, ids=data.ids, notes=data.notes)
