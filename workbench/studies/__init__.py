@@ -1,0 +1,1 @@
+"""What the shipped notebooks compute, so that they hold no algorithm of their own."""
