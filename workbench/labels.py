@@ -1,6 +1,6 @@
 """Item labels: negation, and the order in which labels are listed."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -44,3 +44,21 @@ def label_order(labels: Sequence[Any]) -> list[int]:
     plain = set(map(type, labels)) in ({str}, {int})
     keys = labels if plain else [label_key(label) for label in labels]
     return sorted(range(len(labels)), key=keys.__getitem__)
+
+
+def label_text(label: Label) -> str:
+    """A label as it reads within a set: quoted if it could be taken for two, or for an absence."""
+    if isinstance(label, Not):
+        return f"¬{label_text(label.item)}"
+    text = str(label)
+    plain = text == text.strip() and text[:1] not in '¬"' and not set(text) & set(",{}\n")
+    return text if plain else '"' + text.replace('"', '""') + '"'
+
+
+def set_text(labels: Iterable[Label]) -> str:
+    """An itemset as people write it.
+
+    >>> print(set_text(["salt, sea", "tea", Not("jam")]))
+    {"salt, sea", tea, ¬jam}
+    """
+    return "{" + ", ".join(map(label_text, labels)) + "}"

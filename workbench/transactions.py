@@ -57,6 +57,11 @@ class Catalogue:
             raise ValueError(f"No item is called {item!r}.{did_you_mean(item, self.labels)}")
         return self._code_of[item]
 
+    def counts_of(self, codes: Array) -> Array:
+        """How many baskets hold each item or, for `~code`, lack it."""
+        counts = self.item_counts[np.maximum(codes, ~codes)]
+        return np.where(codes < 0, len(self) - counts, counts)
+
     def decode(self, codes: Iterable[int]) -> tuple[Label, ...]:
         """The labels of the given codes."""
         return tuple(self.labels[code] if code >= 0 else Not(self.labels[~code]) for code in codes)
@@ -134,6 +139,15 @@ class Transactions(Catalogue):
         else:
             ids = [self.ids[row] for row in rows]
         return Transactions(indptr, indices, self.labels, ids=ids, notes=self.notes)
+
+
+def as_baskets(source: Any) -> Any:
+    """`source` if it is already loaded, here or on a cluster, and otherwise `load(source)`."""
+    if isinstance(source, Catalogue):
+        return source
+    from workbench.read import load
+
+    return load(source)
 
 
 def offsets(lengths: Array) -> Array:

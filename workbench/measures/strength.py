@@ -1,0 +1,85 @@
+"""Collective strength: (1 - v) / (1 - E) · E / v.
+
+v is the share of baskets that hold some of an itemset but not all of it, and E is the share that
+independent items would give. There are two forms: floating point for many sets, and exact
+integers for one set or a near-tie.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from math import inf, nan, prod
+from typing import Any
+
+import numpy as np
+
+from workbench.kernels.jit import Array
+from workbench.kernels.strength import expect
+from workbench.labels import Not
+from workbench.patterns.sets import Sets
+from workbench.transactions import Catalogue, as_baskets
+
+
+def strength(db: Any, items: Any) -> float:
+    """The collective strength of two or more items, of which any may be `Not(item)`.
+
+    It is 1 for independent items, infinite if they always occur together, and 0 if no basket has
+    all or none of them.
+
+    >>> strength([["tea", "jam"], ["tea", "jam"], ["tea"], []], ["tea", "jam"])
+    3.0
+    """
+    db = as_baskets(db)
+    codes = db.encode(items)
+    if len(codes) < 2:
+        raise ValueError("Collective strength needs two or more different items.")
+    labels = db.decode(codes)
+    violations = len(db) - db.count(labels) - db.count([Not(label) for label in labels])
+    return float(exact_strength(len(db), violations, db.counts_of(np.array(codes)).tolist()))
+
+
+def strength_ratio(n: int, violations: int, item_counts: Iterable[int]) -> tuple[int, int]:
+    """The strength's numerator and denominator, in Python's unbounded integers."""
+    counts = [int(count) for count in item_counts]
+    n, violations = int(n), int(violations)
+    agreeing = prod(counts) + prod(n - count for count in counts)
+    return (n - violations) * (n ** len(counts) - agreeing), violations * agreeing
+
+
+def exact_strength(n: int, violations: int, item_counts: Iterable[int]) -> Fraction | float:
+    """The strength as a fraction, or infinity for x/0, or NaN for 0/0."""
+    above, below = strength_ratio(n, violations, item_counts)
+    if below:
+        return Fraction(above, below)
+    return inf if above else nan
+
+
+def expected_shares(catalogue: Catalogue, sets: Array) -> tuple[Array, Array]:
+    """E and 1 - E for each row of a matrix of codes."""
+    violating, agreeing = np.empty((2, len(sets)))
+    expect(sets, catalogue.item_counts, len(catalogue), violating, agreeing)
+    return violating, agreeing
+
+
+def matrix_strengths(catalogue: Catalogue, sets: Array, violations: Array) -> Array:
+    """The strength of each row of a matrix of codes."""
+    violating, agreeing = expected_shares(catalogue, sets)
+    violating *= len(catalogue) - violations
+    agreeing *= violations
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return np.divide(violating, agreeing, out=violating)
+
+
+def strengths(catalogue: Catalogue, sets: Sets, violations: Array) -> Array:
+    """The strength of each set, given how many baskets violate it."""
+    values = np.empty(len(sets))
+    for rows, matrix in sets.by_length():
+        values[rows] = matrix_strengths(catalogue, matrix, violations[rows])
+    return values
+
+
+def expected_violation_rates(catalogue: Catalogue, sets: Sets) -> Array:
+    """E for each set."""
+    values = np.empty(len(sets))
+    for rows, matrix in sets.by_length():
+        values[rows] = expected_shares(catalogue, matrix)[0]
+    return values

@@ -1,0 +1,159 @@
+"""Many itemsets as flat arrays of item codes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+
+from workbench.driver import parallel_map
+from workbench.kernels.jit import Array
+from workbench.kernels.machine import LOW_HALF
+from workbench.kernels.ordering import sort_by_labels
+from workbench.kernels.tuples import fill_tuples
+from workbench.labels import Label, Not
+from workbench.transactions import offsets, take_rows
+
+_BATCH = 1 << 18
+
+
+class Sets:
+    """Set s holds the codes `items[indptr[s]:indptr[s + 1]]`, in label order; `~code` is absence.
+
+    `take` only notes which rows were picked, so that sorting and repeating rows copies no items.
+    """
+
+    def __init__(self, indptr: Array, items: Array, picked: Array | None = None) -> None:
+        self._indptr = np.require(indptr, np.int64, ["C", "W"])
+        self._items = np.require(items, np.int32, ["C", "W"])
+        self._picked = picked
+
+    @classmethod
+    def from_lists(cls, sets: Sequence[Sequence[int]]) -> Sets:
+        ordered = (sorted(codes, key=lambda code: max(code, ~code)) for codes in sets)
+        lengths = np.array([len(codes) for codes in sets], np.int64)
+        return cls(offsets(lengths), np.fromiter(chain.from_iterable(ordered), np.int32))
+
+    @classmethod
+    def from_matrix(cls, matrix: Array) -> Sets:
+        """One set for each row, which is already in label order."""
+        return cls(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Sets]) -> Sets:
+        lengths = np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)])
+        items = np.concatenate([np.empty(0, np.int32), *(part.items for part in parts)])
+        return cls(offsets(lengths), items)
+
+    def __len__(self) -> int:
+        return len(self._indptr) - 1 if self._picked is None else len(self._picked)
+
+    def __getitem__(self, row: int) -> Array:
+        source = range(len(self))[row] if self._picked is None else self._picked[row]
+        return self._items[self._indptr[source] : self._indptr[source + 1]]
+
+    @cached_property
+    def _flat(self) -> tuple[Array, Array]:
+        if self._picked is None:
+            return self._indptr, self._items
+        return take_rows(self._indptr, self._items, self._rows)
+
+    @property
+    def _rows(self) -> Array:
+        if self._picked is None:
+            return np.arange(len(self))
+        return np.ascontiguousarray(self._picked, np.int64)
+
+    @property
+    def indptr(self) -> Array:
+        return self._flat[0]
+
+    @property
+    def items(self) -> Array:
+        return self._flat[1]
+
+    @property
+    def lengths(self) -> Array:
+        if self._picked is None:
+            return np.diff(self._indptr)
+        return self._indptr[1:][self._picked] - self._indptr[self._picked]
+
+    def take(self, rows: Array) -> Sets:
+        """The sets at the given positions, none of them negative."""
+        picked = rows if self._picked is None else self._picked[rows]
+        return Sets(self._indptr, self._items, picked)
+
+    def sum(self, values: Array) -> Array:
+        """For each set, the sum of `values`, which has an entry for each of `items`."""
+        return np.diff(offsets(values)[self.indptr])
+
+    def by_length(self) -> Iterator[tuple[Array, Array]]:
+        """For each length, the positions of the sets that have it, and their codes as a matrix."""
+        lengths = self.lengths
+        order = sorted_positions(lengths)
+        for start, stop in pairwise(run_bounds(lengths[order])):
+            rows = order[start:stop]
+            yield rows, self.take(rows).items.reshape(len(rows), lengths[rows[0]])
+
+    def to_tuples(self, labels: Sequence[Label]) -> Array:
+        """An object array with a tuple of labels for each set."""
+        rows, n_sources = self._rows, len(self._indptr) - 1
+        if len(rows) > n_sources:
+            return Sets(self._indptr, self._items).to_tuples(labels)[rows]
+        if self._items.min(initial=0) < 0:
+            labels = [*labels, *map(Not, reversed(labels))]
+        addresses = np.fromiter(map(id, labels), np.int64, len(labels))
+        tuples = np.empty(len(rows), object)
+        for start in range(0, len(rows), _BATCH):
+            cells, batch = tuples[start:].ctypes.data, rows[start : start + _BATCH]
+            if not fill_tuples(self._indptr, self._items, batch, addresses, cells):
+                raise MemoryError
+        return tuples
+
+    def order(self, keys: Array) -> Array:
+        """Positions that sort the sets by `keys`, which are whole numbers, and then by labels."""
+        order = sorted_positions(keys)
+        groups = run_bounds(keys[order])
+        indptr, items = self._flat
+        bits = int(max(items.max(initial=0), ~items.min(initial=0)) + 1).bit_length()
+
+        def sort(bounds: Array) -> None:
+            scratch = np.empty(6 * np.diff(bounds).max() + 6, np.int64)
+            sort_by_labels(indptr, items, bits, bounds, order, scratch)
+
+        cuts = run_bounds(groups[:-1] // _BATCH)
+        parallel_map(sort, (groups[a : b + 1] for a, b in pairwise(cuts)), None, "Sorting")
+        return order
+
+    def best_first(self, scores: Array) -> Array:
+        """Positions that put the highest score first, then the shorter set, then label order."""
+        lengths = self.lengths
+        return self.order(descending_ranks(scores) * (lengths.max(initial=0) + 1) + lengths)
+
+
+def sorted_positions(keys: Array) -> Array:
+    """A stable argsort of non-negative whole numbers, by NumPy's much faster plain sort."""
+    if keys.max(initial=0) >> 31:
+        return np.argsort(keys, kind="stable")
+    packed = keys.astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= LOW_HALF
+    return packed
+
+
+def descending_ranks(scores: Array) -> Array:
+    """Small whole numbers that rise as the scores fall, with NaN last."""
+    if scores.dtype.kind == "f":
+        return np.unique(-scores, return_inverse=True)[1]
+    return np.subtract(scores.max(initial=0), scores, dtype=np.int64)
+
+
+def run_bounds(values: Array) -> Array:
+    """Where each run of equal values starts, and where the last one ends."""
+    changes = np.ones(len(values) + 1, np.bool_)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    return np.flatnonzero(changes)
