@@ -1,0 +1,47 @@
+# Needs only make and Python 3.11 or later: each target sets up .venv by itself.
+PYTHON ?= python3
+NOTEBOOKS ?= $(wildcard notebooks/*.ipynb)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: reproduce test lint lab notebooks bench pins
+
+# Rerun every experiment into results/paper. ARGS="--jobs 1" passes options on.
+reproduce: .venv/has-base
+	$(BIN)/workbench run paper --out results/paper --force $(ARGS)
+
+# The tests, the examples in docstrings, and the notebooks against their stored outputs.
+test: .venv/has-test
+	$(BIN)/python -m pytest --doctest-modules workbench tests
+	$(BIN)/python -m pytest --nbval --nbval-current-env $(NOTEBOOKS)
+
+lint: .venv/has-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: .venv/has-base
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab $(ARGS)
+
+# Store fresh outputs in the notebooks. For one: make notebooks NOTEBOOKS=notebooks/report.ipynb
+notebooks: .venv/has-test
+	$(BIN)/python -m workbench.batch.refresh $(NOTEBOOKS)
+
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Bring constraints.txt in line with pyproject.toml. ARGS=--upgrade moves every pin to the latest.
+pins: | $(BIN)/pip
+	$(BIN)/python -m pip install --disable-pip-version-check --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make pins" --output-file constraints.txt $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-test: EXTRAS := [cluster,test]
+.venv/has-bench: EXTRAS := [cluster,bench]
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable ".$(EXTRAS)"
+	@touch $@

@@ -1,0 +1,6 @@
+"""Runs notebooks with parameters, and renders them as pages. It knows nothing of mining."""
+
+from workbench.batch.jobs import RunFailed
+from workbench.batch.single import run_notebook
+
+__all__ = ["RunFailed", "run_notebook"]
