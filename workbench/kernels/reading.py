@@ -1,5 +1,7 @@
 """Passes that turn bytes and (basket, item) pairs into baskets."""
 
+from typing import Any
+
 import numpy as np
 
 from workbench.kernels.jit import Array, kernel
@@ -18,7 +20,7 @@ def scan_numbers(text: Array, keys: Array, line_ends: Array) -> int:
     """
     key, size, n_lines, line_start = _NO_DIGITS, 0, 0, 0
     for position in range(len(text)):
-        byte = np.int64(text[position])
+        byte: Any = np.int64(text[position])
         is_digit = byte >= 48
         # Storing at every byte, and moving on only after a number, spares a branch that the
         # processor could not predict.

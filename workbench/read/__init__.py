@@ -1,35 +1,155 @@
 """Files, frames and Python collections, read as `Transactions`."""
 
-import csv
-import gzip
 import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.read.baskets import Baskets
+from workbench.read.files import may_be_fimi, parse_file, read_bytes
 from workbench.read.fimi import read_numbers
+from workbench.read.frames import (
+    array_sheet,
+    frame_sheet,
+    library_of,
+    read_sparse,
+    record_sheet,
+    row_sheet,
+)
+from workbench.read.joins import add_attributes, apply_lookup
+from workbench.read.layouts import check_no_surplus, read_sheet, tidy_sheet
 from workbench.read.lists import read_lists
+from workbench.read.options import COLUMN_OPTIONS, FILE_OPTIONS, Options
+from workbench.read.sheet import Column, Sheet
+from workbench.read.spelling import clean_labels
 from workbench.transactions import Transactions
 
 
-def load(
-    source: Any, *, layout: str | None = None, basket: Any = None, item: str | None = None
-) -> Transactions:
-    """Read baskets from lists, a FIMI file, or a CSV file with a basket or an item on each line."""
-    if isinstance(source, Transactions):
+def load(source: Any, **options: Any) -> Transactions:
+    """Read baskets. `notes` on the result says all that was assumed, merged or dropped.
+
+    `source` is a path (CSV, TSV, Excel, Parquet, JSON Lines, FIMI, SPMF or ARFF, gzipped or not),
+    a collection of baskets, a pandas, Polars or Arrow table, or a NumPy or SciPy matrix.
+
+    Shape
+        layout: "baskets", "long", "onehot" or "table". Inferred where there is no doubt.
+        basket: the column, or columns, whose values name a basket.
+        item: the column of items. item_separator: what parts several items in one cell.
+        quantity: lines at or below 0 in this column are dropped. False keeps every line.
+        columns, ignore: the columns that give items, or those that do not.
+        labels: the names of a matrix's columns.
+    Items
+        exact_labels: keep apart labels from a file that differ only in case.
+        lookup: a dict, frame or file that names items or rolls them up.
+        lookup_key, lookup_label: its columns of items and of new names.
+        attributes: columns to add to each basket as `column=value`.
+        join, on: a frame or file that holds those columns, and the column to join it on.
+        bins: a count, a list of edges, or a dict of either by column.
+        binning: "quantile" (the default) or "width".
+    Files
+        separator, header, skip_rows, sheet, encoding, decimal, day_first: for when the file
+        leaves one of them in doubt.
+
+    >>> load([["tea", "jam"], ["tea"], []]).to_lists()
+    [['jam', 'tea'], ['tea'], []]
+    """
+    asked = Options.of(options)
+    if isinstance(source, Transactions) and not asked.given("lookup", "join"):
+        _check_unused(asked, "data that is already loaded")
         return source
+    notes: list[str] = list(source.notes) if isinstance(source, Transactions) else []
+    found, asked, needs_cleaning = _open(source, asked, notes)
+    sheet, owner = Sheet([]), np.empty(0, np.int32)
+    if isinstance(found, Sheet):
+        sheet = tidy_sheet(found, notes)
+        found, owner = read_sheet(sheet, asked, notes)
+    if needs_cleaning:
+        found = clean_labels(found, asked.exact_labels, notes)
+    if asked.lookup is not None:
+        found = apply_lookup(found, _side_table(asked.lookup, "lookup", asked), asked, notes)
+    if asked.given("attributes", "join"):
+        table = None if asked.join is None else _side_table(asked.join, "join", asked)
+        found = add_attributes(found, sheet, owner, table, asked, notes)
+    db = Transactions(found.indptr, found.indices, found.labels, ids=found.ids, notes=notes)
+    if repeats := len(found.indices) - len(db.indices):
+        db.notes.append(f"Repeats of an item within a basket, counted once: {repeats:,}.")
+    return db
+
+
+def _open(source: Any, options: Options, notes: list[str]) -> tuple[Sheet | Baskets, Options, bool]:
+    """The columns or baskets, the options to read them with, and whether to clean the labels."""
     if not isinstance(source, str | os.PathLike):
-        found = read_lists(source)
-        return Transactions(found.indptr, found.indices, found.labels)
-    data = Path(source).read_bytes()
-    data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    if numbers := read_numbers(data):
-        return Transactions(numbers.indptr, numbers.indices, numbers.labels)
-    lines = data.decode().splitlines()
-    if item is None:
-        return load([[cell.strip() for cell in row if cell.strip()] for row in csv.reader(lines)])
-    groups: dict[Any, list[str]] = {}
-    for row in csv.DictReader(lines):
-        key = row[basket] if isinstance(basket, str) else tuple(row[name] for name in basket)
-        groups.setdefault(key, []).append(row[item].strip())
-    found = read_lists(groups.values())
-    return Transactions(found.indptr, found.indices, found.labels, ids=list(groups))
+        options.refuse(FILE_OPTIONS, "data that is not a file")
+        return _open_object(source, options, notes), options, False
+    options.refuse(["labels"], "a file")
+    data = read_bytes(Path(source))
+    if may_be_fimi(options) and (numbers := read_numbers(data)) is not None:
+        _check_unused(options, "a FIMI file")
+        return numbers, options, False
+    found, implied = parse_file(Path(source), data, options, notes)
+    if isinstance(found, Baskets) and implied is None:
+        _check_unused(options, "a file of plain baskets")
+    return found, replace(options, layout=options.layout or implied), True
+
+
+def _open_object(source: Any, options: Options, notes: list[str]) -> Sheet | Baskets:
+    if "scipy" in library_of(source) and hasattr(source, "tocsr"):
+        return read_sparse(source, options, notes)
+    if isinstance(source, np.ndarray) and (source.ndim == 2 or source.dtype.names):
+        return array_sheet(source, options)
+    options.refuse(["labels"], "data that is not a matrix")
+    if (sheet := frame_sheet(source)) is not None:
+        return sheet
+    if isinstance(source, Transactions):
+        found = Baskets(source.indptr.copy(), source.indices.copy(), source.labels, source.ids)
+    elif isinstance(source, Mapping):
+        found = replace(read_lists(source.values()), ids=list(source))
+    elif (
+        isinstance(source, Iterable)
+        and not isinstance(source, bytes)
+        and not hasattr(source, "read")
+    ):
+        rows = source if type(source) is list else list(source)
+        if rows and isinstance(rows[0], Mapping):
+            return record_sheet(rows)
+        if options.layout not in (None, "baskets"):
+            return row_sheet(rows)
+        found = read_lists(rows)
+    else:
+        raise InputError(
+            f"Cannot read baskets from {type(source).__name__!r}. "
+            "Give a path, a list of baskets, a data frame or a matrix."
+        )
+    _check_unused(options, "a collection of baskets")
+    return found
+
+
+def _check_unused(options: Options, kind: str) -> None:
+    """Refuse the options that need columns, where the source has none."""
+    options.require_layout(["baskets"], kind)
+    options.refuse(COLUMN_OPTIONS, kind)
+    if options.join is None:
+        options.refuse(["attributes", "bins", "binning"], f"{kind} without join=")
+
+
+def _side_table(source: Any, option: str, options: Options) -> Sheet:
+    """The table given as `lookup` or `join`."""
+    found: Sheet | Baskets | None
+    if isinstance(source, str | os.PathLike):
+        named = options.given("lookup_key", "lookup_label") if option == "lookup" else ["on"]
+        header = True if named else None
+        own = Options(layout="long", header=header)
+        found = parse_file(Path(source), read_bytes(Path(source)), own, [])[0]
+    elif isinstance(source, Mapping) and option == "lookup":
+        found = Sheet([Column.of("item", source), Column.of("label", source.values())])
+    else:
+        found = frame_sheet(source)
+    if not isinstance(found, Sheet):
+        raise InputError(f"{option}= must be a table: a data frame, or a file with columns.")
+    table = tidy_sheet(found, [])
+    check_no_surplus(table)
+    return table

@@ -1,6 +1,7 @@
 """FIMI and SPMF files: a basket a line, its items parted by spaces."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _LARGEST_TABLE = 1 << 25
 
 def read_numbers(data: bytes) -> Baskets | None:
     """A file that holds only digits, spaces and line breaks, or None for any other."""
-    if not re.fullmatch(rb"[\d \r\n]+", data[:256]):
+    if not re.fullmatch(rb"\s*\d[\d \r\n]*", data[:256]):
         return None
     scanned = parallel_map(_scan, _pieces(data), None, "Reading")
     pieces = [piece for piece in scanned if piece is not None]
@@ -29,16 +30,19 @@ def read_numbers(data: bytes) -> Baskets | None:
     return Baskets(np.concatenate([[0], *ends]), indices, [str(key)[1:] for key in keys.tolist()])
 
 
-def _pieces(data: bytes) -> list[Array]:
-    """Runs of whole lines, each ending with a line break."""
-    pieces, start = [], 0
+def line_runs(data: bytes) -> Iterator[tuple[int, int]]:
+    """The start and stop of each run of whole lines."""
+    start = 0
     while start < len(data):
-        stop = data.find(b"\n", start + _PIECE_BYTES) + 1 or data.rfind(b"\n", start) + 1
-        if not stop:
-            return [*pieces, np.frombuffer(data[start:] + b"\n", np.uint8)]
-        pieces.append(np.frombuffer(data, np.uint8, stop - start, start))
+        stop = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
+        yield start, stop
         start = stop
-    return pieces
+
+
+def _pieces(data: bytes) -> Iterator[Array]:
+    for start, stop in line_runs(data):
+        text = np.frombuffer(data, np.uint8, stop - start, start)
+        yield text if text[-1] == ord("\n") else np.append(text, np.uint8(ord("\n")))
 
 
 def _scan(text: Array) -> tuple[Array, Array] | None:
@@ -65,7 +69,7 @@ def _number(pieces: list[Array], starts: Array) -> tuple[Array, Array]:
 def read_spaced(text: str, notes: list[str]) -> Baskets:
     """Any items parted by white space, with SPMF's comments and `@ITEM=code=name` lines."""
     lines = [line.strip() for line in re.split(r"\r\n?|\n", text)]
-    names = dict(m.groups() for line in lines if (m := re.fullmatch(r"@ITEM=(.+?)=(.*)", line)))
+    names = {m[1]: m[2] for line in lines if (m := re.fullmatch(r"@ITEM=(.+?)=(.*)", line))}
     rows = [line for line in lines if line and line[0] not in "#%@"]
     if comments := sum(line[:1] in ("#", "%") for line in lines):
         notes.append(f"Comment lines skipped: {comments:,}.")
@@ -75,4 +79,4 @@ def read_spaced(text: str, notes: list[str]) -> Baskets:
         rows = [row.partition(":")[0] for row in rows]
         notes.append("Ignored the SPMF utilities that follow each basket's items.")
     baskets = read_lists([row.split() for row in rows])
-    return baskets.renamed([names.get(label, label) for label in baskets.labels])
+    return baskets.renamed([names.get(label) or label for label in baskets.labels])

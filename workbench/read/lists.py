@@ -25,6 +25,10 @@ def read_lists(source: Iterable[Any]) -> Baskets:
     return _read_plain(baskets) or _read_any(baskets)
 
 
+def is_collection(value: Any) -> bool:
+    return isinstance(value, list | tuple | set | frozenset | np.ndarray | dict)
+
+
 def is_missing(value: Any) -> bool:
     """Whether a value is None, NaN, or one of their kin in pandas."""
     return value is None or type(value).__name__ == "NAType" or value != value

@@ -1,0 +1,103 @@
+"""Cuts a column of numbers into ranges with readable names."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from workbench.kernels.jit import Array
+
+DEFAULT_BINS = 4
+# A rating from 1 to 5 reads better as it is than in bins.
+_FEW_VALUES = 5
+
+
+def name_bins(numbers: Array, counts: Array, bins: Any, binning: str | None) -> list[str]:
+    """The name of the bin of each number. `numbers` rise, and `counts` says how often each occurs.
+
+    `bins` is a count, a list of edges, or None for the default.
+    """
+    if bins is not None and not isinstance(bins, Integral):
+        edges = _edges(bins)
+        names = _edge_names(edges)
+        return [names[at] for at in np.searchsorted(edges, numbers, side="right")]
+    if isinstance(bins, bool) or (bins is not None and int(bins) < 1):
+        raise _bad_bins(bins)
+    n_bins = DEFAULT_BINS if bins is None else int(bins)
+    if len(numbers) <= (_FEW_VALUES if bins is None else 1 if binning == "width" else n_bins):
+        return _texts(numbers)
+    cuts = _width_cuts(numbers, n_bins) if binning == "width" else _quantile_cuts(counts, n_bins)
+    spans = list(pairwise([0, *cuts, len(numbers)]))
+    ends = _texts([numbers[at] for start, stop in spans for at in (start, stop - 1)])
+    ranges = [a if a == b else f"{a} to {b}" for a, b in zip(ends[::2], ends[1::2], strict=True)]
+    return [name for name, (a, b) in zip(ranges, spans, strict=True) for _ in range(a, b)]
+
+
+def _quantile_cuts(counts: Array, n_bins: int) -> list[int]:
+    """Where each bin but the first starts. Equal numbers always share a bin.
+
+    A number that fills a bin by itself, as 0 does in a skewed column, shares it with no other.
+    """
+    below = np.append(0, np.cumsum(counts))
+    targets = np.arange(1, n_bins) * below[-1] / n_bins
+    after = np.searchsorted(below, targets)
+    nearest = after - (targets - below[after - 1] < below[after] - targets)
+    heavy = np.flatnonzero(counts * n_bins >= below[-1])
+    wanted = {*heavy.tolist(), *(heavy + 1).tolist()}
+    edges = sorted({0, len(counts), *nearest.tolist(), *wanted})
+    while len(edges) - 1 > n_bins:
+        inner = range(1, len(edges) - 1)
+        del edges[
+            min(
+                inner, key=lambda i: (edges[i] in wanted, below[edges[i + 1]] - below[edges[i - 1]])
+            )
+        ]
+    return edges[1:-1]
+
+
+def _width_cuts(numbers: Array, n_bins: int) -> list[int]:
+    finite = numbers[np.isfinite(numbers)]
+    if len(finite) < 2:
+        return list(range(1, len(numbers)))
+    shares = (np.clip(numbers, finite[0], finite[-1]) - finite[0]) / (finite[-1] - finite[0])
+    # Rounding first puts a number that is on an edge, such as 0.3, into the bin that starts there.
+    bin_of = np.minimum(np.floor(np.round(shares * n_bins, 9)), n_bins - 1)
+    return (np.flatnonzero(np.diff(bin_of)) + 1).tolist()
+
+
+def _edges(bins: Any) -> Array:
+    try:
+        edges = np.array(list(bins), np.float64)
+    except (TypeError, ValueError):
+        raise _bad_bins(bins) from None
+    if isinstance(bins, str) or edges.ndim != 1 or not np.all(np.diff(edges) > 0):
+        raise _bad_bins(bins)
+    if not np.isfinite(edges).any():
+        raise _bad_bins(bins)
+    return edges[np.isfinite(edges)]
+
+
+def _edge_names(edges: Array) -> list[str]:
+    texts = _texts(edges, least_digits=15)
+    between = [f"{low} to under {high}" for low, high in pairwise(texts)]
+    return [f"under {texts[0]}", *between, f"{texts[-1]} or more"]
+
+
+def _texts(numbers: Sequence[float] | Array, least_digits: int = 6) -> list[str]:
+    """Whole numbers in full, and others to as few digits as keep them apart."""
+    for digits in range(least_digits, 18):
+        texts = [
+            str(int(n)) if float(n).is_integer() and abs(n) < 1e16 else f"{n:.{digits}g}"
+            for n in numbers
+        ]
+        if len(set(texts)) == len(set(numbers)):
+            break
+    return texts
+
+
+def _bad_bins(bins: Any) -> ValueError:
+    return ValueError(
+        f"bins must be a count of 1 or more, or a list of rising edges, not {bins!r}."
+    )

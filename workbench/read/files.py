@@ -1,0 +1,156 @@
+"""Opens a file, works out its format, and hands it to that format's parser."""
+
+import codecs
+import gzip
+import json
+import re
+import zlib
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import InputError
+from workbench.read.arff import read_arff
+from workbench.read.baskets import Baskets
+from workbench.read.delimited import SEPARATORS, open_text, read_delimited
+from workbench.read.excel import read_workbook
+from workbench.read.fimi import line_runs, read_spaced
+from workbench.read.frames import arrow_columns, record_sheet
+from workbench.read.joins import needed_columns
+from workbench.read.lists import read_lists
+from workbench.read.options import COLUMN_OPTIONS, FILE_OPTIONS, Options
+from workbench.read.sheet import Sheet
+
+_WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_START = re.compile(r'\{\s*"[^"]*"\s*:|\[\s*(["\[{]|\d+\s*[,\]]|\]|$)')
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's contents, unpacked if it is gzipped."""
+    try:
+        data = path.expanduser().read_bytes()
+        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or f"its compression is damaged ({error})"
+        raise InputError(f"Cannot read {str(path)!r:.200}: {cause}.") from None
+
+
+def may_be_fimi(options: Options) -> bool:
+    """Whether the options leave it open that a line is a basket of items parted by spaces."""
+    given = options.given(*COLUMN_OPTIONS, "header", "skip_rows", "sheet")
+    return options.layout in (None, "baskets") and options.separator in (None, " ") and not given
+
+
+def parse_file(
+    path: Path, data: bytes, options: Options, notes: list[str]
+) -> tuple[Sheet | Baskets, str | None]:
+    """The file's columns or baskets, and the layout that its format implies, if any."""
+    if data.startswith(_WORKBOOK_SIGNS):
+        options.refuse(["separator", "encoding"], "a workbook")
+        return read_workbook(data, options, notes), None
+    if data.startswith(b"PAR1") and b"\0" in data[:1000]:
+        options.refuse(FILE_OPTIONS, "a Parquet file")
+        return _read_parquet(data, options), None
+    options.refuse(["sheet"], "a text file")
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    encoding = _encoding(data, options, notes)
+    try:
+        return _parse_text(data, suffix, encoding, options, notes)
+    except UnicodeError:
+        raise InputError(
+            f"The file is not all {encoding.removesuffix('-sig')} text. Give its encoding=."
+        ) from None
+
+
+def _encoding(data: bytes, options: Options, notes: list[str]) -> str:
+    name = options.encoding
+    if name is None:
+        from charset_normalizer import from_bytes
+
+        runs = (
+            data[start : stop - stop % 2 * (stop < len(data))] for start, stop in line_runs(data)
+        )
+        sample = next((run for run in runs if not run.isascii()), b"")
+        # Short labels look like noise to the library, so any reading that decodes is accepted.
+        readings = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9)
+        name = max((r.encoding for r in readings), key=lambda n: n != "cp1252", default="utf_8")
+        if name == "cp1252":
+            notes.append(
+                "The file is not UTF-8, so it was read as Windows-1252; encoding= changes that."
+            )
+    try:
+        name = codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"There is no encoding called {name!r}.") from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def _parse_text(
+    data: bytes, suffix: str, encoding: str, options: Options, notes: list[str]
+) -> tuple[Sheet | Baskets, str | None]:
+    head = [line.strip() for line in islice(open_text(data, encoding), 1000)]
+    if any("\0" in line for line in head):
+        raise InputError(
+            "The file is not text, a workbook or Parquet. If it is text, give its encoding=."
+        )
+    content = [line for line in head if line and line[0] not in "#%"]
+    first = content[0].lower() if content else ""
+    if suffix == ".arff" or first.startswith("@relation"):
+        implied = None if options.item is not None else "table"
+        return read_arff(open_text(data, encoding), options, notes), implied
+    if suffix in (".json", ".jsonl", ".ndjson") or (_JSON_START.match(first) and '"' in first):
+        return _read_json(data.decode(encoding)), None
+    is_spmf = first.startswith(("@converted_from", "@item="))
+    numeric = all(
+        re.fullmatch(r"[-\d:\s]+" if suffix != ".tsv" else r"\d+", line) for line in content
+    )
+    unparted = not any(mark in line for line in content for mark in SEPARATORS)
+    is_dat = suffix in (".dat", ".fimi", ".spmf")
+    if may_be_fimi(options) and content:
+        spaced = options.separator == " " and not any('"' in line for line in content)
+        if is_spmf or spaced or (numeric and (unparted or is_dat)) or (is_dat and unparted):
+            return read_spaced(data.decode(encoding), notes), None
+    if options.separator is None and unparted and (numeric or is_dat):
+        options = replace(options, separator=" ")
+    return read_delimited(data, encoding, options, notes), None
+
+
+def _read_parquet(data: bytes, options: Options) -> Sheet:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pa.BufferReader(data))
+        names = file.schema_arrow.names
+        table = file.read([names[at] for at in needed_columns(names, options)])
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"The Parquet file is damaged: {str(error).splitlines()[0]}") from None
+    return Sheet(arrow_columns(table), from_file=True)
+
+
+def _read_json(text: str) -> Sheet | Baskets:
+    """JSON Lines, or one array. Numbers stay text, as in any other text file."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    gap = re.compile(r"[\s,]*")
+    values: list[Any] = []
+    position = len(text) - len(text.lstrip())
+    try:
+        while position < len(text):
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+            position += len(gap.match(text, position)[0])  # type: ignore[index]
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"The file is not valid JSON: {error}.") from None
+    if not values:
+        raise InputError("The file holds no data.")
+    if (
+        len(values) == 1
+        and isinstance(values[0], list)
+        and values[0]
+        and isinstance(values[0][0], list | dict)
+    ):
+        values = values[0]
+    if isinstance(values[0], dict):
+        return replace(record_sheet(values), from_file=True)
+    return read_lists(values)

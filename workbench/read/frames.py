@@ -1,0 +1,136 @@
+"""pandas, Polars, Arrow, NumPy and SciPy objects, and records."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from workbench.driver import parallel_map
+from workbench.errors import InputError
+from workbench.read.baskets import Baskets
+from workbench.read.lists import is_collection
+from workbench.read.options import COLUMN_OPTIONS, Options
+from workbench.read.sheet import Column, Sheet
+
+
+def library_of(source: Any) -> set[str]:
+    """The packages that define an object's class and its bases, found without importing any."""
+    return {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
+
+
+def frame_sheet(source: Any) -> Sheet | None:
+    """The columns of a frame or a series, or None if `source` is neither."""
+    libraries = library_of(source)
+    if "pandas" in libraries and hasattr(source, "iloc"):
+        return _pandas_sheet(
+            source.to_frame(source.name or "items") if source.ndim == 1 else source
+        )
+    if "polars" in libraries:
+        source = source.collect() if hasattr(source, "collect") else source
+        source = source.to_arrow()
+    elif "pyarrow" not in libraries and not hasattr(source, "__arrow_c_stream__"):
+        return None
+    import pyarrow as pa
+
+    is_array = isinstance(source, pa.Array | pa.ChunkedArray)
+    return Sheet(arrow_columns(pa.table({"items": source} if is_array else source)))
+
+
+def arrow_columns(table: Any) -> list[Column]:
+    """The columns of an Arrow table. Those that pandas stored as its index are marked so."""
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    named = zip(table.column_names, table.columns, strict=True)
+    columns = parallel_map(lambda pair: _arrow_column(*pair), named, None, "Reading")
+    return [replace(column, is_index=column.name in index) for column in columns]
+
+
+def _arrow_column(name: Any, cells: Any) -> Column:
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
+        return Column.of(name, cells.to_pylist())
+    if not len(cells):
+        return Column.of(name, [])
+    encoded = cells.dictionary_encode().combine_chunks()
+    column = Column(name, encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist())
+    if pa.types.is_floating(cells.type):
+        return column.map(lambda value: None if value != value else value)
+    return column
+
+
+def _pandas_sheet(frame: Any) -> Sheet:
+    import pandas as pd
+
+    columns = [_pandas_column(name, cells) for name, cells in frame.items()]
+    if frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
+        levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)]
+        taken = {None, *frame.columns}
+        index = [_pandas_column("index" if v.name in taken else v.name, v) for v in levels]
+        columns = [replace(column, is_index=True) for column in index] + columns
+    return Sheet(columns)
+
+
+def _pandas_column(name: Any, cells: Any) -> Column:
+    if cells.dtype == np.bool_:
+        flags = Column(name, cells.to_numpy().view(np.int8), [False, True])
+        return (
+            flags
+            if 0 < np.count_nonzero(flags.codes) < len(cells)
+            else flags.keep(np.arange(len(cells)))
+        )
+    if cells.dtype.kind == "O" and any(map(is_collection, cells.array[:100])):
+        return Column.of(name, cells.tolist())
+    try:
+        codes, values = cells.factorize()
+    except TypeError:
+        return Column.of(name, cells.tolist())
+    return Column(name, codes.astype(np.int32), values.tolist())
+
+
+def record_sheet(records: Sequence[Any]) -> Sheet:
+    """A column for each key of the records."""
+    if strays := [record for record in records if not isinstance(record, Mapping)]:
+        raise InputError(f"{strays[0]!r:.60} is not a record of named values, as the first is.")
+    names = dict.fromkeys(name for record in records for name in record)
+    return Sheet([Column.of(name, (record.get(name) for record in records)) for name in names])
+
+
+def row_sheet(rows: Sequence[Any]) -> Sheet:
+    """A column for each position in the rows, numbered from 0."""
+    if not all(map(is_collection, rows)) or len(set(map(len, rows))) > 1:
+        raise InputError("For this layout, every row must be a list or tuple of the same length.")
+    return Sheet([Column.of(at, cells) for at, cells in enumerate(zip(*rows, strict=True))])
+
+
+def array_sheet(array: Any, options: Options) -> Sheet:
+    """The columns of a NumPy array, named by `labels` or numbered from 0."""
+    import pandas as pd
+
+    names = None if array.dtype.names else _labels(options, array.shape[1])
+    return _pandas_sheet(pd.DataFrame(np.asarray(array), columns=names))
+
+
+def read_sparse(matrix: Any, options: Options, notes: list[str]) -> Baskets:
+    """A SciPy matrix with a row for each basket, which holds the items whose value is above 0."""
+    options.refuse(COLUMN_OPTIONS, "a sparse matrix")
+    options.require_layout(["onehot"], "a sparse matrix")
+    if matrix.ndim != 2:
+        raise InputError("A sparse matrix needs a row for each basket and a column for each item.")
+    rows = matrix.tocsr(copy=True)
+    rows.sum_duplicates()
+    if dropped := np.count_nonzero(~(rows.data >= 0)):
+        notes.append(f"Negative or missing values counted as absences: {dropped:,}.")
+    rows.data = rows.data > 0
+    rows.eliminate_zeros()
+    return Baskets(rows.indptr, rows.indices, _labels(options, rows.shape[1]))
+
+
+def _labels(options: Options, n_columns: int) -> list[Any]:
+    given = range(n_columns) if options.labels is None else options.labels
+    labels = given.tolist() if hasattr(given, "tolist") else list(given)
+    if not len(labels) == len(set(labels)) == n_columns:
+        raise ValueError(f"labels must give each of the {n_columns:,} columns a name of its own.")
+    return labels

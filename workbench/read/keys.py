@@ -1,0 +1,96 @@
+"""Which basket each row belongs to."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.kernels.jit import Array
+from workbench.read.dates import merge_dates
+from workbench.read.options import Options
+from workbench.read.sheet import Column, Sheet, any_filled
+from workbench.read.values import is_unknown
+
+_ROUNDED = re.compile(r"^\d[.,]\d+E\+\d\d$", re.MULTILINE)
+_MANY_IDS = 20
+
+
+class Groups(NamedTuple):
+    """Row r belongs to basket `owner[r]`, or to none if that is -1."""
+
+    owner: Array
+    n_baskets: int
+    ids: Any
+
+
+def group_rows(
+    sheet: Sheet, keys: Sequence[Column], kept: Array, options: Options, notes: list[str]
+) -> Groups:
+    """Gather the kept rows that agree in all `keys`. With no keys, each row is a basket."""
+    if not keys:
+        return Groups(np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1), kept.sum(), None)
+    keys = [_as_key(sheet, column, options, notes) for column in keys]
+    keys = _filled_down(keys, kept, notes)
+    named = kept.copy()
+    for column in keys:
+        named &= column.codes >= 0
+    if lost := np.count_nonzero(kept) - np.count_nonzero(named):
+        notes.append(f"Lines dropped because they name no basket: {lost:,}.")
+    key = keys[0] if len(keys) == 1 else _combined(keys)
+    left = key if named.all() else key.keep(named, blank_rest=True)
+    if emptied := len(key.values) - len(left.values):
+        notes.append(f"Ids that are not baskets, as all their lines were dropped: {emptied:,}.")
+    return Groups(left.codes.astype(np.int32, copy=False), len(left.values), left.values)
+
+
+def _as_key(sheet: Sheet, column: Column, options: Options, notes: list[str]) -> Column:
+    if column.holds_lists and not column.is_index:
+        raise InputError(f"Column {column.name!r} holds lists, so it cannot name a basket.")
+    if sheet.from_file and column.values and isinstance(column.values[0], str):
+        text = "\n".join(column.values)
+        if "E+" in text and (rounded := _ROUNDED.search(text)):
+            raise InputError(
+                f"Column {column.name!r} holds ids such as {rounded[0]!r}, which a spreadsheet has "
+                "rounded, so different baskets would merge. Export that column again as text."
+            )
+        column = _without_stand_ins(column, notes)
+    return merge_dates(column, options.day_first, notes) if sheet.from_file else column
+
+
+def _without_stand_ins(column: Column, notes: list[str]) -> Column:
+    """Among many numbered ids, NA or NULL means no id, and not one huge basket."""
+    words = [value for value in column.values if not value[-1].isdigit()]
+    if not words or len(column.values) < _MANY_IDS or not all(map(is_unknown, words)):
+        return column
+    notes.append(f"Took {words[0]!r} in {column.name!r} to mean that a line has no id.")
+    return column.map(lambda value: None if value in words else value)
+
+
+def _filled_down(keys: list[Column], kept: Array, notes: list[str]) -> list[Column]:
+    """Where a key is written only on its basket's first line, as merged cells are, repeat it."""
+    filled = any_filled(keys, len(kept))
+    if filled[kept].all() or not filled[0]:
+        return keys
+    starts = np.flatnonzero(filled)
+    if len(_combined([column.keep(starts) for column in keys]).values) < len(starts):
+        return keys
+    notes.append(f"Lines with no id that joined the basket above: {np.sum(kept & ~filled):,}.")
+    return [column.keep(starts[np.cumsum(filled) - 1]) for column in keys]
+
+
+def _combined(keys: Sequence[Column]) -> Column:
+    """One column of tuples, blank where any part is."""
+    from pandas import factorize
+
+    complete = np.flatnonzero(np.logical_and.reduce([column.codes >= 0 for column in keys]))
+    numbered = np.zeros(len(complete), np.int64)
+    for column in keys:
+        numbered, distinct = factorize(numbered * len(column.values) + column.codes[complete])
+    example = np.empty(len(distinct), np.int64)
+    example[numbered] = complete
+    codes = np.full(len(keys[0].codes), -1, np.int32)
+    codes[complete] = numbered
+    parts = [column.keep(example).cells() for column in keys]
+    return Column(None, codes, list(zip(*parts, strict=True)))

@@ -1,0 +1,67 @@
+"""One label for the several ways in which a file spells an item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+from unicodedata import normalize
+
+from workbench.read.baskets import Baskets
+
+
+def trim(value: Any) -> Any:
+    """Text without its outer spaces, NFC-normalised, or None if it is blank. Other values pass."""
+    if not isinstance(value, str):
+        return value
+    if not value.isascii():
+        value = normalize("NFC", value).strip().strip("\ufeff\u200b")
+    return value.strip() or None
+
+
+def fold(value: Any) -> str:
+    """The text by which two spellings, or a number and its digits, are found to be the same."""
+    whole = isinstance(value, float) and value.is_integer()
+    return (trim(str(int(value) if whole else value)) or "").casefold()
+
+
+def choose_labels(counts: Mapping[Any, int], exact: bool, notes: list[str]) -> dict[Any, Any]:
+    """The label for each spelling, given how often each occurs. A blank one gets None.
+
+    Spellings are trimmed. Unless `exact`, those that differ only in case then take the commonest
+    one, with ties settled by code point.
+    """
+    trimmed = {spelling: trim(spelling) for spelling in counts}
+    if changed := [old for old, new in trimmed.items() if new is not None and new != old]:
+        notes.append(f"Labels trimmed or normalised: {len(changed):,} ({examples(changed)}).")
+    if exact:
+        return trimmed
+    totals: Counter[str] = Counter()
+    for spelling, label in trimmed.items():
+        if isinstance(label, str):
+            totals[label] += counts[spelling]
+    alike = defaultdict(list)
+    for label in totals:
+        alike[label.casefold()].append(label)
+    chosen = {}
+    for group in alike.values():
+        if len(group) > 1:
+            best, *others = sorted(group, key=lambda label: (-totals[label], label))
+            chosen.update(dict.fromkeys(others, best))
+    if chosen:
+        first = min(chosen)
+        notes.append(
+            f"Spellings merged because they differ only in case: {len(chosen):,} (such as "
+            f"{first!r} into {chosen[first]!r}). exact_labels=True keeps them apart."
+        )
+    return {spelling: chosen.get(label, label) for spelling, label in trimmed.items()}
+
+
+def clean_labels(baskets: Baskets, exact: bool, notes: list[str]) -> Baskets:
+    """The baskets with each spelling replaced by its chosen label."""
+    chosen = choose_labels(baskets.label_counts(), exact, notes)
+    return baskets.renamed(list(chosen.values()))
+
+
+def examples(values: Iterable[Any], most: int = 3) -> str:
+    """The first few values, quoted, for a message."""
+    listed = list(values)
+    return ", ".join(f"{value!r:.60}" for value in listed[:most]) + ", ..." * (len(listed) > most)

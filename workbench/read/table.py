@@ -1,0 +1,84 @@
+"""The table layout, in which a cell is the item `column=value`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.read.baskets import Entries
+from workbench.read.bins import name_bins
+from workbench.read.cells import split_cells
+from workbench.read.names import find_column, is_id_name
+from workbench.read.options import Options
+from workbench.read.sheet import Column, Sheet
+from workbench.read.spelling import examples
+from workbench.read.values import is_number, is_unknown, parse_numbers
+
+_CODE_NAME = re.compile(r"(code|zip|postcode)$", re.IGNORECASE)
+_NUMERIC_SHARE = 0.9
+
+
+def table_items(
+    sheet: Sheet, columns: Sequence[Column], options: Options, notes: list[str]
+) -> list[Entries]:
+    """The items of the given columns. Numbers are binned, and a blank or `?` gives no item."""
+    names = [column.name for column in columns]
+    if len(set(names)) < len(names):
+        find_column(names, next(name for name in names if names.count(name) > 1))
+    by_column = isinstance(options.bins, Mapping)
+    own_bins, common_bins = (options.bins, None) if by_column else ({}, options.bins)
+    bins_of = {find_column(names, name): bins for name, bins in own_bins.items()}
+    parts, binned, missing = [], [], 0
+    for position, column in enumerate(columns):
+        if column.holds_lists:
+            part = split_cells(column, None)
+        else:
+            column = column.map(lambda value: None if value == "?" else value)
+            bins = bins_of.get(position, common_bins)
+            ranges = _ranges(sheet, column, bins, position in bins_of, options, notes)
+            if ranges is not None:
+                if len(set(ranges.values())) < len(ranges):
+                    binned.append(column.name)
+                column = column.map(ranges.get)
+            missing += int(np.count_nonzero(column.codes < 0))
+            part = column.entries()
+        parts.append(part._replace(labels=[f"{column.name}={value}" for value in part.labels]))
+    if binned:
+        notes.append(f"Put the numbers in {examples(binned, 20)} into bins; bins= changes them.")
+    if missing:
+        notes.append(f"Missing values, which give no item: {missing:,}.")
+    return parts
+
+
+def _ranges(
+    sheet: Sheet, column: Column, bins: Any, asked: bool, options: Options, notes: list[str]
+) -> dict[Any, Any] | None:
+    """What each value becomes, if the column holds numbers."""
+    known = column.map(lambda value: None if is_unknown(value) else value)
+    if not known.values or not (asked or _is_numeric(known, sheet.from_file)):
+        return None
+    numbers = parse_numbers(column.name, known.values, options.decimal, sheet.separator)
+    read = [at for at, number in enumerate(numbers) if number is not None]
+    if not read:
+        if asked:
+            raise InputError(f"Column {column.name!r} holds no numbers to put into bins.")
+        return None
+    distinct, place = np.unique([numbers[at] for at in read], return_inverse=True)
+    counts = np.bincount(place, known.counts()[read])
+    names = name_bins(distinct, counts, bins, options.binning)
+    ranges = {known.values[at]: names[own] for at, own in zip(read, place.tolist(), strict=True)}
+    if words := [value for value in known.values if value not in ranges]:
+        notes.append(f"Kept {examples(words)} in the numeric column {column.name!r} as text.")
+    return ranges | {word: word for word in words}
+
+
+def _is_numeric(column: Column, from_file: bool) -> bool:
+    """Whether nearly all values are amounts. Codes such as 007, and text in a frame, are not."""
+    texts = [value for value in column.values if isinstance(value, str)]
+    if (texts and not from_file) or any(re.fullmatch(r"0\d+", text) for text in texts):
+        return False
+    if column.is_nominal or is_id_name(column.name) or _CODE_NAME.search(str(column.name)):
+        return False
+    return sum(map(is_number, column.values)) >= _NUMERIC_SHARE * len(column.values)
