@@ -1,18 +1,17 @@
 """Brin, Motwani and Silverstein's chi-squared: an itemset's 2^k cells against independence."""
 
-from typing import Any
-
 import numpy as np
 
 from workbench.driver import parallel_map
 from workbench.kernels.jit import Array
 from workbench.kernels.statistics import Cells, chi_squared_of_sets
+from workbench.patterns.sets import Sets
 from workbench.transactions import Transactions, offsets, take_rows
 
 _MOVES_PER_TASK = 1 << 23
 
 
-def chi_squared_of(db: Transactions, sets: Any, rows: Array) -> Array:
+def chi_squared_of(db: Transactions, sets: Sets, rows: Array) -> Array:
     """The statistic of the given rows of `sets`. An item in no basket, or in all, makes it NaN."""
     indptr, codes = take_rows(sets.indptr, sets.items, rows)
     # Negating an item only renames the cells, so each is taken in its rarer form.

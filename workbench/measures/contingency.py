@@ -8,8 +8,7 @@ import numpy as np
 from workbench.driver import parallel_map
 from workbench.kernels.jit import Array
 from workbench.kernels.statistics import fisher_log_tails
-from workbench.measures.quotients import quotient
-from workbench.transactions import Catalogue
+from workbench.measures.quotients import quotient, rounded_strengths
 
 _TESTS_PER_TASK = 1 << 15
 
@@ -83,12 +82,7 @@ def zhangs_metric(t: Tables) -> Array:
 
 def strength(t: Tables) -> Array:
     """The collective strength of the two sides, each taken as one item."""
-    from workbench.measures.strength import strengths
-    from workbench.patterns import Sets
-
-    counts = np.column_stack([t.left, t.right]).ravel()
-    pairs = Sets(np.arange(0, len(counts) + 1, 2), np.arange(len(counts), dtype=np.int32))
-    return strengths(Catalogue((), counts, t.n), pairs, t.violations)
+    return rounded_strengths(t.n, t.violations, np.column_stack([t.left, t.right]))
 
 
 def log_p_value(t: Tables) -> Array:

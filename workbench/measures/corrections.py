@@ -48,7 +48,7 @@ def benjamini_hochberg(log_p: Array, tests: int) -> Array:
 
 def corrected(correction: Correction, result: Any, log_p: Array) -> Array:
     """Correct each length apart. Patterns that are not in the result count as having p = 1."""
-    lengths = sum(np.diff(side.indptr) for side in result.sides.values())
+    lengths = sum(sets.lengths for side, sets in result.sides.items() if side != "closure")
     values = np.full(len(log_p), np.nan)
     for length in np.unique(lengths).tolist():
         rows = np.flatnonzero((lengths == length) & ~np.isnan(log_p))

@@ -12,14 +12,15 @@ from workbench.kernels.jit import Array
 from workbench.measures import contingency
 from workbench.measures.brin import chi_squared_of
 from workbench.measures.contingency import Tables
-from workbench.measures.quotients import ROWS_AT_ONCE, divide
-from workbench.transactions import Transactions, offsets
+from workbench.measures.quotients import ROWS_AT_ONCE, divide, rounded_strengths
+from workbench.patterns.sets import Sets
+from workbench.transactions import Transactions
 
 
 class Evidence:
-    """Counts for one side of a result. Those that it does not hold are counted in its data."""
+    """The counts behind itemsets. Those that the result does not hold are taken from its data."""
 
-    def __init__(self, result: Any, sets: Any, count: Array | None = None) -> None:
+    def __init__(self, result: Any, sets: Sets, count: Array | None = None) -> None:
         self.result, self.sets, self._count = result, sets, count
         self.n = int(result.catalogue.n_baskets)
         self.starts, self.lengths = sets.indptr[:-1], np.diff(sets.indptr)
@@ -36,9 +37,7 @@ class Evidence:
     @cached_property
     def member_counts(self) -> Array:
         """The count of each entry of each set, present or absent."""
-        counts = self.result.catalogue.item_counts.astype(np.int64)
-        # Indexing from the end, `~code` lands on the absence of `code`.
-        return np.concatenate([counts, self.n - counts[::-1]])[self.sets.items]
+        return self.result.catalogue.counts_of(self.sets.items)
 
     @cached_property
     def count(self) -> Array:
@@ -56,7 +55,7 @@ class Evidence:
 
         if (self.lengths > 2).any():
             return count_violations(self.data, self.sets)
-        return np.add.reduceat(self.member_counts, self.starts) - self.lengths * self.count
+        return self.sets.sum(self.member_counts) - self.lengths * self.count
 
     def of_pairs(self, formula: Callable[[Tables], Array]) -> Array:
         """A measure of 2 × 2 tables for the sets of two items, and NaN for the others."""
@@ -105,9 +104,11 @@ def agreement_ratio(e: Evidence) -> Array:
 
 
 def strength(e: Evidence) -> Array:
-    from workbench.measures.strength import strengths
-
-    return strengths(e.result.catalogue, e.sets, e.violations)
+    values = np.empty(len(e.sets))
+    for rows, matrix in e.sets.by_length():
+        counts = e.result.catalogue.counts_of(matrix)
+        values[rows] = rounded_strengths(e.n, e.violations[rows], counts)
+    return values
 
 
 def chi_squared(e: Evidence) -> Array:
@@ -121,12 +122,12 @@ def chi_squared(e: Evidence) -> Array:
 def log_p_value(e: Evidence) -> Array:
     """The weakest of the tests of each item against the rest of its set."""
     values = e.of_pairs(contingency.log_p_value)
-    for length in np.unique(e.lengths[e.lengths > 2]).tolist():
-        rows = np.flatnonzero(e.lengths == length)
-        entries = e.starts[rows, np.newaxis] + np.arange(length)
-        members, indptr = e.sets.items[entries], offsets(np.full(len(rows), length - 1))
-        for at in range(length):
-            rest = Evidence(e.result, type(e.sets)(indptr, np.delete(members, at, axis=1).ravel()))
-            tables = Tables(e.n, e.count[rows], rest.count, e.member_counts[entries[:, at]])
-            values[rows] = np.fmax(values[rows], contingency.log_p_value(tables))
+    for rows, matrix in e.sets.by_length():
+        length = matrix.shape[1]
+        if length > 2:
+            rests = np.concatenate([np.delete(matrix, at, axis=1) for at in range(length)])
+            rest = Evidence(e.result, Sets.from_matrix(rests)).count
+            item = e.result.catalogue.counts_of(matrix.T.ravel())
+            tables = Tables(e.n, np.tile(e.count[rows], length), rest, item)
+            values[rows] = contingency.log_p_value(tables).reshape(length, -1).max(axis=0)
     return values

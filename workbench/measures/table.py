@@ -109,11 +109,8 @@ def measure(result: Any, name: str) -> Array:
 
 
 def _rule_tables(rules: Any) -> Tables:
-    left, right = (
-        Evidence(rules, rules.sides[side], rules.columns.get(f"{side}_count")).count
-        for side in ("antecedent", "consequent")
-    )
-    return contingency.tables(rules.catalogue.n_baskets, rules.columns["count"], left, right)
+    counts = (rules.columns[name] for name in ("count", "antecedent_count", "consequent_count"))
+    return contingency.tables(len(rules.catalogue), *counts)
 
 
 def _known(given: str) -> str:
