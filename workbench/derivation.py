@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from workbench.kernels.jit import Array
-from workbench.labels import Label, label_key
-from workbench.transactions import Transactions
+from workbench.labels import Label, label_key, label_text
+from workbench.transactions import Transactions, as_baskets
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,10 +49,7 @@ def bounds(db: Any, items: Any) -> Bounds:
     >>> found.lower, found.upper, found.derivable
     (2, 4, False)
     """
-    if not isinstance(db, Transactions):
-        from workbench.read import load
-
-        db = load(db)
+    db = as_baskets(db)
     itemset = sorted(db.decode(db.encode(items)), key=label_key)
     if not itemset:
         raise ValueError("bounds needs at least one item.")
@@ -134,7 +131,7 @@ def subset_counts(cells: Array) -> Array:
 
 def itemset_name(itemset: Sequence[Label]) -> str:
     """An itemset as the texts write it: `ABD` if its labels are letters, else `tea, jam`."""
-    names = [str(label) for label in itemset]
+    names = [label_text(label) for label in itemset]
     letters = all(len(bare := name.removeprefix("¬")) == 1 and bare.isalpha() for name in names)
     return ("" if letters else ", ").join(names) if names else "∅"
 

@@ -65,7 +65,7 @@ def quest(
     check_whole(0, n_baskets=n_baskets, seed=seed, pattern_seed=pattern_seed)
     check_whole(1, 10_000_000, n_items=n_items, n_patterns=n_patterns)
     check_whole(0, n_items, min_pattern_size=min_pattern_size)
-    check_between(1, n_items, basket_size=basket_size, pattern_size=pattern_size)
+    check_between(0, n_items, basket_size=basket_size, pattern_size=pattern_size)
     check_between(0, 1, shared_fraction=shared_fraction, overflow=overflow)
     check_between(0, 1, noise_mean=noise_mean, noise_variance=noise_variance)
     check_choice(("successes", "failures", "trials"), geometric=geometric)
@@ -75,28 +75,58 @@ def quest(
     typical_pattern = max(pattern_size, min_pattern_size)
     check_entries(n_baskets * max(basket_size, typical_pattern) + n_patterns * typical_pattern)
 
-    rng = stream(pattern_seed, Purpose.POOL)
-    sizes = rng.poisson(pattern_size, n_patterns).clip(min_pattern_size, n_items)
-    weights = rng.exponential(1.0, n_patterns).cumsum()
-    items = _chain_patterns(rng, sizes, n_items, shared_fraction, _ROUNDINGS[round_shared])
-    noise = _noise_levels(rng, n_patterns, noise_mean, noise_variance, noise_outside)
-    drop_chance = noise if geometric == "successes" else 1 - noise
-    pool = Pool(
-        offsets(sizes), items, weights / weights[-1], drop_chance, int(geometric == "trials")
+    pool = draw_pool(
+        pattern_seed,
+        n_patterns=n_patterns,
+        pattern_size=pattern_size,
+        min_pattern_size=min_pattern_size,
+        n_items=n_items,
+        shared_fraction=shared_fraction,
+        round_shared=round_shared,
+        noise_mean=noise_mean,
+        noise_variance=noise_variance,
+        noise_outside=noise_outside,
+        geometric=geometric,
     )
+    longest = np.diff(pool.indptr).max()
     packing = Packing(float(overflow), bool(count_repeats), bool(empty_baskets))
 
     def fill(block: range) -> tuple[Array, Array]:
         rng = stream(seed, Purpose.BASKETS, block.start)
         lengths = rng.poisson(basket_size, len(block))
-        held = np.empty(sizes.max(), np.int32)
+        held = np.empty(longest, np.int32)
         indices = np.empty(lengths.sum() + len(block) * len(held), np.int32)
         end = fill_baskets(pool, packing, rng, lengths, held, np.full(n_items, -1), indices)
         return lengths, indices[:end].copy()
 
-    parts = parallel_map(fill, blocks(n_baskets, basket_size + sizes.max()), threads, "Generating")
+    parts = parallel_map(fill, blocks(n_baskets, basket_size + longest), threads, "Generating")
     lengths, indices = map(np.concatenate, zip(*parts, strict=True))
     return Transactions(offsets(lengths), indices, range(n_items))
+
+
+def draw_pool(
+    seed: int,
+    *,
+    n_patterns: int,
+    pattern_size: float,
+    min_pattern_size: int,
+    n_items: int,
+    shared_fraction: float,
+    round_shared: str,
+    noise_mean: float,
+    noise_variance: float,
+    noise_outside: str,
+    geometric: str,
+) -> Pool:
+    """Stage one: the potentially large itemsets, each with its weight and its noise level."""
+    rng = stream(seed, Purpose.POOL)
+    sizes = rng.poisson(pattern_size, n_patterns).clip(min_pattern_size, n_items)
+    weights = rng.exponential(1.0, n_patterns).cumsum()
+    items = _chain_patterns(rng, sizes, n_items, shared_fraction, _ROUNDINGS[round_shared])
+    noise = _noise_levels(rng, n_patterns, noise_mean, noise_variance, noise_outside)
+    drop_chance = noise if geometric == "successes" else 1 - noise
+    sure_drops = int(geometric == "trials")
+    return Pool(offsets(sizes), items, weights / weights[-1], drop_chance, sure_drops)
 
 
 def _chain_patterns(

@@ -15,8 +15,7 @@ from workbench.generate.streams import (
     stream,
 )
 from workbench.kernels.jit import Array
-from workbench.read import load
-from workbench.transactions import Transactions, offsets
+from workbench.transactions import Transactions, as_baskets, offsets
 
 
 class Corrupted(Transactions):
@@ -43,7 +42,7 @@ def corrupt(
     check_between(0, 1, probability=probability)
     check_whole(0, seed=seed)
     check_whole(0, 10_000_000, n_corrupt=n_corrupt)
-    data = db if isinstance(db, Transactions) else load(db)
+    data = as_baskets(db)
     check_entries(len(data) * n_corrupt)
     taken = {str(label).casefold() for label in data.labels}
     free = (name for number in count() if (name := f"corrupt-{number}") not in taken)
@@ -71,7 +70,7 @@ def shuffle_items(db: Any, *, seed: int = 0) -> Transactions:
     from scipy.sparse import csc_array
 
     check_whole(0, seed=seed)
-    data = db if isinstance(db, Transactions) else load(db)
+    data = as_baskets(db)
     rng = stream(seed, Purpose.SHUFFLING)
     starts = offsets(data.item_counts)
     baskets = np.empty(starts[-1], np.int32)
