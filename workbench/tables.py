@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import islice
@@ -9,12 +10,13 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.labels import Not
-from workbench.prose import LABEL_SETS, NOT_MATHS, label_set, read_label_set
+from workbench.labels import Label, Not
+from workbench.prose import LABEL_SETS, NOT_MATHS, plain_text
 
 _SMALLEST_PLAIN = 1e-4
 _LARGEST_PLAIN = 1e15
 _MOST_DECIMALS = 6
+_WRITTEN_LABEL = re.compile(r'(¬?)((?:"[^"]*")+|[^,]+)(?:, |\Z)')
 
 # Python's default refuses a cell of more than 128 kB, which one long itemset can fill.
 csv.field_size_limit(2**31 - 1)
@@ -129,9 +131,7 @@ def _decimals(numbers: Sequence[Any]) -> int:
 
 
 def _text(cell: Any) -> str:
-    if cell is None:
-        return ""
-    return label_set(cell) if isinstance(cell, LABEL_SETS) else str(cell)
+    return "" if cell is None else plain_text(cell)
 
 
 def write_csv(columns: Sequence[Column], path: Path) -> list[str]:
@@ -170,6 +170,14 @@ def read_csv(path: Path, kinds: Sequence[str], rows: int | None = None) -> list[
     return columns
 
 
+def _read_labels(text: str, label_type: type = str) -> tuple[Label, ...]:
+    labels = []
+    for negated, written in _WRITTEN_LABEL.findall(text[1:-1]):
+        label = label_type(written[1:-1].replace('""', '"') if written[0] == '"' else written)
+        labels.append(Not(label) if negated else label)
+    return tuple(labels)
+
+
 def _guarded(text: str) -> str:
     # Text that already looks guarded gets one more apostrophe, so that the guard can be undone.
     return f"'{text}" if _is_formula(text.lstrip("'")) else text
@@ -190,6 +198,6 @@ _READERS: dict[str, Any] = {
     "integer": int,
     "number": float,
     "text": _unguarded,
-    "labels": read_label_set,
-    "integer labels": lambda text: read_label_set(text, int),
+    "labels": _read_labels,
+    "integer labels": lambda text: _read_labels(text, int),
 }

@@ -56,6 +56,11 @@ class Job:
         """The values given, over the notebook's defaults."""
         return {**self.source.declared.defaults, **self.given}
 
+    @property
+    def fixed_files(self) -> list[str]:
+        """The files that every run writes."""
+        return ["report.html", f"{self.source.path.stem}.ipynb", "manifest.json"]
+
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the notebook's cells, the parameters or the package's code."""

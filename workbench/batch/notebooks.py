@@ -18,17 +18,20 @@ def shipped_folder(name: str) -> Path:
     return PACKAGE / name if (PACKAGE / name).is_dir() else PACKAGE.parent / name
 
 
-def find_notebook(name: str | Path, folder: Path) -> Path:
-    """The notebook of that name in `folder`, else the shipped one, with or without its number."""
-    for spelling in (str(name), f"{name}.ipynb"):
-        if (own := folder / Path(spelling).expanduser()).is_file():
-            return own.resolve()
-    shipped = sorted(shipped_folder("notebooks").glob("*.ipynb"))
-    for path in shipped:
-        if str(name).removesuffix(".ipynb") in (path.stem, re.sub(r"^\d+-", "", path.stem)):
-            return path
-    hint = did_you_mean(name, (path.name for path in [*folder.glob("*.ipynb"), *shipped]))
-    raise ValueError(f"There is no notebook {str(name)!r}.{hint}")
+def find_notebook(name: str | Path, folders: list[Path]) -> Path:
+    """The notebook of that name in the first of `folders` that has one, else the shipped one.
+
+    A name may leave off the suffix, and a leading number such as `01-`.
+    """
+    known = []
+    for folder in [*folders, shipped_folder("notebooks")]:
+        if (path := folder / Path(name).expanduser()).is_file():
+            return path.resolve()
+        for other in sorted(path.parent.glob("*.ipynb")):
+            if path.name.removesuffix(".ipynb") in (other.stem, re.sub(r"^\d+-", "", other.stem)):
+                return other.resolve()
+            known.append(other.name)
+    raise ValueError(f"There is no notebook {str(name)!r}.{did_you_mean(Path(name).name, known)}")
 
 
 def read_notebook(path: Path) -> Any:

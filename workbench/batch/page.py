@@ -38,6 +38,10 @@ class _Renderer(IPythonRenderer):
         anchor = "-".join(unescape(re.sub("<[^>]*>", "", text)).split())
         return f'<h{level} id="{escape(anchor)}">{text}</h{level}>\n'
 
+    def inline_html(self, html: str) -> str:
+        # Embedding parses each tag alone, and so would close it at once.
+        return super().inline_html(html) if html.startswith("<img") else html
+
     def link(self, text: str, url: str, title: str | None = None) -> str:
         # The page travels alone, so a link to a neighbouring notebook would lead nowhere.
         is_local = not re.match(r"#|[a-z]+:", url) and ".ipynb" in url

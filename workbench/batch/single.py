@@ -24,10 +24,12 @@ def run_notebook(
     """
     from workbench.batch.making import make
 
-    folder, source = Path(out).expanduser(), Source(find_notebook(notebook, Path.cwd()))
+    is_path = Path(notebook).suffix == ".ipynb"
+    source = Source(find_notebook(notebook, [Path.cwd()] if is_path else []))
+    folder = Path(out).expanduser()
     given = source.declared.check(parameters, source.path.name)
     job = Job(source.path.stem, source, given, Path.cwd(), timeout=timeout)
-    folders.check_free(folder, ["report.html", source.path.name, folders.MANIFEST])
+    folders.check_free(folder, job.fixed_files)
     with folders.locked(folder) as drafts:
         make(job, drafts / job.name, thread_count())
         folders.publish(drafts / job.name, folder)

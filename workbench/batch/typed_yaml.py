@@ -1,0 +1,51 @@
+"""YAML in which a value is what was typed.
+
+PyYAML follows YAML 1.1, where `010` is 8, `1e-3` is text, `NO` is false and `1:30` is 90.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+_WHOLE = r"[-+]?(?:0|[1-9](?:_?[0-9])*)"
+_SCALARS = {
+    "null": r"~|null|Null|NULL|None|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": _WHOLE,
+    "float": rf"(?:{_WHOLE}(?:\.[0-9]*)?|[-+]?\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[-+]?\.inf",
+    "merge": "<<",
+}
+
+
+class _Loader(yaml.SafeLoader):
+    yaml_implicit_resolvers = {
+        None: [
+            (f"tag:yaml.org,2002:{name}", re.compile(rf"(?:{pattern})\Z"))
+            for name, pattern in _SCALARS.items()
+        ]
+    }
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"{key.value!r} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+
+def read_yaml(path: Path) -> Any:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    try:
+        return yaml.load(path.read_bytes() if text is None else str(text), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ValueError(f"{path}{line}: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise ValueError(f"{path} is not a text file.") from None
