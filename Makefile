@@ -33,8 +33,9 @@ bench: .venv/has-bench
 # Bring constraints.txt in line with pyproject.toml. ARGS=--upgrade moves every pin to the latest.
 pins: | $(BIN)/pip
 	$(BIN)/python -m pip install --disable-pip-version-check --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
-		--no-annotate --custom-compile-command "make pins" --output-file constraints.txt $(ARGS)
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--fork-strategy fewest --no-annotate --custom-compile-command "make pins" --quiet \
+		--output-file constraints.txt $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
