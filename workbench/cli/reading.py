@@ -35,6 +35,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "attributes": _COLUMNS | {"help": "add these columns to each basket as column=value"},
     "join": {"metavar": "FILE", "help": "a table of attributes of baskets or customers"},
     "on": _COLUMN | {"help": "the column on which to join that table"},
+    "join_key": _COLUMN | {"help": "that column in the joined table, if its name differs"},
     "exact_labels": {"action": "store_true", "help": "keep apart labels that differ in case"},
     "separator": {"metavar": "CHARACTER", "help": r"what parts the cells of a line (\t for tab)"},
     "item_separator": {"metavar": "TEXT", "help": "what parts several items in one cell"},

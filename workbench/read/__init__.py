@@ -15,6 +15,7 @@ from workbench.read.fimi import read_numbers
 from workbench.read.frames import (
     array_sheet,
     frame_sheet,
+    is_series,
     library_of,
     read_sparse,
     record_sheet,
@@ -24,7 +25,7 @@ from workbench.read.joins import add_attributes, apply_lookup
 from workbench.read.layouts import check_no_surplus, read_sheet, tidy_sheet
 from workbench.read.lists import read_lists
 from workbench.read.options import COLUMN_OPTIONS, FILE_OPTIONS, Options
-from workbench.read.sheet import Column, Sheet
+from workbench.read.sheet import Sheet
 from workbench.read.spelling import clean_labels
 from workbench.transactions import Transactions
 
@@ -47,7 +48,8 @@ def load(source: Any, **options: Any) -> Transactions:
         lookup: a dict, frame or file that names items or rolls them up.
         lookup_key, lookup_label: its columns of items and of new names.
         attributes: columns to add to each basket as `column=value`.
-        join, on: a frame or file that holds those columns, and the column to join it on.
+        join, on, join_key: a frame or file that holds those columns, the column to join it
+            on, and its own name for that column if it differs.
         bins: a count, a list of edges, or a dict of either by column.
         binning: "quantile" (the default) or "width".
     Files
@@ -66,6 +68,8 @@ def load(source: Any, **options: Any) -> Transactions:
     sheet, owner = Sheet([]), np.empty(0, np.int32)
     if isinstance(found, Sheet):
         sheet = tidy_sheet(found, notes)
+        if sheet.from_file and not len(sheet):
+            raise InputError("The file names its columns, but holds no data.")
         found, owner = read_sheet(sheet, asked, notes)
     if needs_cleaning:
         found = clean_labels(found, asked.exact_labels, notes)
@@ -144,8 +148,8 @@ def _side_table(source: Any, option: str, options: Options) -> Sheet:
         header = True if named else None
         own = Options(layout="long", header=header)
         found = parse_file(Path(source), read_bytes(Path(source)), own, [])[0]
-    elif isinstance(source, Mapping) and option == "lookup":
-        found = Sheet([Column.of("item", source), Column.of("label", source.values())])
+    elif option == "lookup" and (isinstance(source, Mapping) or is_series(source)):
+        found = row_sheet(list(source.items()))
     else:
         found = frame_sheet(source)
     if not isinstance(found, Sheet):

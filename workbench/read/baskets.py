@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.kernels.jit import Array
-from workbench.kernels.reading import place_items
+from workbench.kernels.reading import number_keys, place_items
 from workbench.transactions import offsets
 
 
@@ -66,6 +66,17 @@ def number(values: Iterable[Any]) -> tuple[Array, list[Any]]:
     code_of: dict[Any, int] = defaultdict(count().__next__, {None: -1})
     codes = np.fromiter(map(code_of.__getitem__, values), np.int32)
     return codes, list(code_of)[1:]
+
+
+def renumber(pieces: Sequence[Array], bound: int) -> tuple[Array, Array]:
+    """As `number`, for the int32 keys in the pieces, which are all below `bound`."""
+    number_of, codes = np.zeros(bound, np.int32), np.empty(sum(map(len, pieces)), np.int32)
+    n_seen = start = 0
+    for keys in pieces:
+        n_seen = number_keys(keys, number_of, n_seen, codes[start:])
+        start += len(keys)
+    seen = np.flatnonzero(number_of)
+    return codes, seen[np.argsort(number_of[seen])]
 
 
 def assemble(n_baskets: int, parts: Sequence[Entries], ids: Any = None) -> Baskets:

@@ -60,7 +60,7 @@ def _quantile_cuts(counts: Array, n_bins: int) -> list[int]:
 def _width_cuts(numbers: Array, n_bins: int) -> list[int]:
     finite = numbers[np.isfinite(numbers)]
     if len(finite) < 2:
-        return list(range(1, len(numbers)))
+        return []
     shares = (np.clip(numbers, finite[0], finite[-1]) - finite[0]) / (finite[-1] - finite[0])
     # Rounding first puts a number that is on an edge, such as 0.3, into the bin that starts there.
     bin_of = np.minimum(np.floor(np.round(shares * n_bins, 9)), n_bins - 1)
@@ -80,21 +80,20 @@ def _edges(bins: Any) -> Array:
 
 
 def _edge_names(edges: Array) -> list[str]:
-    texts = _texts(edges, least_digits=15)
+    texts = _texts(edges)
     between = [f"{low} to under {high}" for low, high in pairwise(texts)]
     return [f"under {texts[0]}", *between, f"{texts[-1]} or more"]
 
 
-def _texts(numbers: Sequence[float] | Array, least_digits: int = 6) -> list[str]:
-    """Whole numbers in full, and others to as few digits as keep them apart."""
-    for digits in range(least_digits, 18):
-        texts = [
-            str(int(n)) if float(n).is_integer() and abs(n) < 1e16 else f"{n:.{digits}g}"
-            for n in numbers
-        ]
-        if len(set(texts)) == len(set(numbers)):
-            break
-    return texts
+def _texts(numbers: Sequence[float] | Array) -> list[str]:
+    """The numbers in full if that is short, else to as few digits as keep them apart."""
+    exact = [
+        str(int(n)) if float(n).is_integer() and abs(n) < 1e16 else f"{n:.15g}" for n in numbers
+    ]
+    if all(len(text) <= 12 or "." not in text for text in exact):
+        return exact
+    roundings = ([f"{n:.{digits}g}" for n in numbers] for digits in range(6, 18))
+    return next(texts for texts in roundings if len(set(texts)) == len(set(numbers)))
 
 
 def _bad_bins(bins: Any) -> ValueError:

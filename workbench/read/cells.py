@@ -14,19 +14,21 @@ from workbench.read.lists import is_collection, read_lists
 from workbench.read.sheet import Column
 from workbench.transactions import take_rows
 
+_SAMPLE = 1000
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(['\"].*\)|(frozen)?set\(.*\)", re.DOTALL)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
 def holds_baskets(column: Column) -> bool:
-    """Whether the cells are lists, or all are lists written out as Python, JSON or R would."""
-    written = (isinstance(v, str) and _BRACKETED.fullmatch(v.strip()) for v in column.values)
-    return column.holds_lists or (bool(column.values) and all(written))
+    """Whether the cells are lists, or most are lists written out as Python, JSON or R would."""
+    cells = column.values[:_SAMPLE]
+    written = sum(isinstance(c, str) and bool(_BRACKETED.fullmatch(c.strip())) for c in cells)
+    return column.holds_lists or 2 * written > len(cells)
 
 
 def find_item_separator(column: Column) -> str | None:
     """The mark that parts the items, if a third of the cells have one."""
-    cells = [value for value in column.values[:1000] if isinstance(value, str)]
+    cells = [value for value in column.values[:_SAMPLE] if isinstance(value, str)]
     share = {mark: sum(mark in cell for cell in cells) for mark in "\n|;,"}
     mark = max(share, key=share.__getitem__)
     return mark if share[mark] and 3 * share[mark] >= len(cells) else None
@@ -58,7 +60,7 @@ def _written_list(text: str, separator: str) -> list[str]:
     if "'" in inside or '"' in inside:
         quoted = _QUOTED.findall(inside)
         # NumPy prints no commas, so the quotes alone say where an item ends.
-        if not _QUOTED.sub("", inside).strip(", \r\n"):
+        if not _QUOTED.sub("", inside).replace(",", "").strip():
             return [_unquoted(item) for item in quoted]
     if re.fullmatch(r"[\d\s]+", inside):
         return inside.split()

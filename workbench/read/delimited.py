@@ -11,7 +11,15 @@ from typing import Any
 from workbench.errors import InputError
 from workbench.read.baskets import Baskets
 from workbench.read.frames import arrow_columns
-from workbench.read.grid import SAMPLE_ROWS, Row, Start, find_start, names_columns, read_rows
+from workbench.read.grid import read_rows
+from workbench.read.header import (
+    MOST_TITLE_ROWS,
+    SAMPLE_ROWS,
+    Row,
+    Start,
+    find_start,
+    names_columns,
+)
 from workbench.read.joins import needed_columns
 from workbench.read.options import Options
 from workbench.read.sheet import Sheet
@@ -19,6 +27,7 @@ from workbench.read.sheet import Sheet
 SEPARATORS = "\t;|,"
 # Below this size, importing Arrow takes longer than the csv module does.
 ARROW_BYTES = 4_000_000
+_BLOCK_BYTES = 1 << 24
 
 
 def open_text(data: bytes, encoding: str) -> io.TextIOWrapper:
@@ -67,7 +76,7 @@ def find_separator(lines: Sequence[str], options: Options) -> str:
             return False, False, 0, 0
         body = rows[split.index(True) :]
         even = len(set(map(len, body))) == 1 and 2 * len(body) > len(rows)
-        named = any(len(row) > 1 and names_columns(row, options) for row in rows[:20])
+        named = any(len(row) > 1 and names_columns(row, options) for row in rows[:MOST_TITLE_ROWS])
         quotes = sum(cell.count('"') for row in rows for cell in row)
         return named, even, sum(split), -quotes
 
@@ -134,25 +143,33 @@ def _read_with_arrow(
     width = max(len(names), *map(len, sample[start.skipped - 1 :]))
     positions = [str(n) for n in range(width)]
     needed = [*needed_columns(names, options), *range(len(names), width)]
+    blank_rows = []
+
+    def skip_if_blank(row: Any) -> str:
+        blank_rows.append(row)
+        return "error" if row.text.replace(separator, "").strip() else "skip"
+
     if not encoding.startswith("utf-8"):
         data = data.decode(encoding).encode()
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=positions, skip_rows=skipped + start.skipped),
+            arrow_csv.ReadOptions(
+                column_names=positions, skip_rows=skipped + start.skipped, block_size=_BLOCK_BYTES
+            ),
             arrow_csv.ParseOptions(
-                delimiter=separator,
-                ignore_empty_lines=False,
+                delimiter=separator, ignore_empty_lines=False, invalid_row_handler=skip_if_blank
             ),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(positions, pa.string()),
+                column_types=dict.fromkeys(positions, pa.dictionary(pa.int32(), pa.string())),
                 include_columns=[positions[at] for at in needed],
             ),
         )
     except pa.ArrowInvalid:
         return None
     n_lines = data.count(b"\n") + (not data.endswith(b"\n"))
-    if table.num_rows != n_lines - skipped - start.skipped:
+    ends_in_quote = data[data.rfind(b"\n", 0, -1) :].count(b'"') % 2
+    if ends_in_quote or table.num_rows + len(blank_rows) != n_lines - skipped - start.skipped:
         return None
     table = table.rename_columns([names[at] if at < len(names) else "" for at in needed])
     columns = arrow_columns(table)

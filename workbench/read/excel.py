@@ -7,7 +7,8 @@ from typing import Any
 from workbench.errors import InputError
 from workbench.read.baskets import Baskets
 from workbench.read.delimited import is_one_column_of_lines, read_lines_in_cells
-from workbench.read.grid import SAMPLE_ROWS, find_start, names_columns, read_rows
+from workbench.read.grid import read_rows
+from workbench.read.header import MOST_TITLE_ROWS, SAMPLE_ROWS, find_start, names_columns
 from workbench.read.names import matching
 from workbench.read.options import Options
 from workbench.read.sheet import Sheet
@@ -33,9 +34,11 @@ def read_workbook(data: bytes, options: Options, notes: list[str]) -> Sheet | Ba
         for name in filled
         if any(
             names_columns(list(map(_text, row)), options)
-            for row in sheets[name].to_python(nrows=20)
+            for row in sheets[name].to_python(nrows=MOST_TITLE_ROWS)
         )
     ]
+    # A sheet of one column, beside wider ones, is a cover page.
+    fitting = fitting or [name for name in filled if sheets[name].width > 1]
     if len(fitting or filled) > 1:
         raise InputError(
             f"The workbook has the sheets {examples(filled, 20)}. "

@@ -8,8 +8,8 @@ import numpy as np
 from workbench.driver import parallel_map
 from workbench.errors import InputError
 from workbench.kernels.jit import Array
-from workbench.kernels.reading import number_keys, scan_numbers
-from workbench.read.baskets import Baskets
+from workbench.kernels.reading import scan_numbers
+from workbench.read.baskets import Baskets, renumber
 from workbench.read.lists import read_lists
 
 _PIECE_BYTES = 1 << 20
@@ -26,7 +26,7 @@ def read_numbers(data: bytes) -> Baskets | None:
         return None
     starts = np.cumsum([0] + [len(keys) for keys, _ in pieces])
     ends = [line_ends + start for (_, line_ends), start in zip(pieces, starts, strict=False)]
-    indices, keys = _number([keys for keys, _ in pieces], starts)
+    indices, keys = _number([keys for keys, _ in pieces])
     return Baskets(np.concatenate([[0], *ends]), indices, [str(key)[1:] for key in keys.tolist()])
 
 
@@ -53,17 +53,13 @@ def _scan(text: Array) -> tuple[Array, Array] | None:
     return keys[: line_ends[n_lines - 1] if n_lines else 0], line_ends[:n_lines]
 
 
-def _number(pieces: list[Array], starts: Array) -> tuple[Array, Array]:
+def _number(pieces: list[Array]) -> tuple[Array, Array]:
     """The code of every key in the pieces, and the key of each code."""
     largest = max(int(keys.max(initial=0)) for keys in pieces)
     if largest >= _LARGEST_TABLE:
         distinct, codes = np.unique(np.concatenate(pieces), return_inverse=True)
         return codes, distinct
-    number_of, codes, n_seen = np.zeros(largest + 1, np.int32), np.empty(starts[-1], np.int32), 0
-    for keys, start in zip(pieces, starts, strict=False):
-        n_seen = number_keys(keys, number_of, n_seen, codes[start:])
-    seen = np.flatnonzero(number_of)
-    return codes, seen[np.argsort(number_of[seen])]
+    return renumber(pieces, largest + 1)
 
 
 def read_spaced(text: str, notes: list[str]) -> Baskets:

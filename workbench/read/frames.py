@@ -9,7 +9,7 @@ import numpy as np
 from workbench.driver import parallel_map
 from workbench.errors import InputError
 from workbench.read.baskets import Baskets
-from workbench.read.lists import is_collection
+from workbench.read.lists import is_collection, is_missing
 from workbench.read.options import COLUMN_OPTIONS, Options
 from workbench.read.sheet import Column, Sheet
 
@@ -17,6 +17,10 @@ from workbench.read.sheet import Column, Sheet
 def library_of(source: Any) -> set[str]:
     """The packages that define an object's class and its bases, found without importing any."""
     return {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
+
+
+def is_series(source: Any) -> bool:
+    return "pandas" in library_of(source) and hasattr(source, "iloc") and source.ndim == 1
 
 
 def frame_sheet(source: Any) -> Sheet | None:
@@ -48,17 +52,15 @@ def arrow_columns(table: Any) -> list[Column]:
 def _arrow_column(name: Any, cells: Any) -> Column:
     import pyarrow as pa
 
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
-    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
+    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type) or not len(cells):
         return Column.of(name, cells.to_pylist())
-    if not len(cells):
-        return Column.of(name, [])
     encoded = cells.dictionary_encode().combine_chunks()
-    column = Column(name, encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist())
-    if pa.types.is_floating(cells.type):
-        return column.map(lambda value: None if value != value else value)
-    return column
+    values = encoded.dictionary.to_pylist()
+    column = Column(name, encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), values)
+    if encoded.dictionary.null_count or pa.types.is_floating(encoded.dictionary.type):
+        column = column.map(lambda value: None if is_missing(value) else value)
+    # A column of categories may list some that no row holds.
+    return column.keep(slice(None)) if pa.types.is_dictionary(cells.type) else column
 
 
 def _pandas_sheet(frame: Any) -> Sheet:
@@ -76,18 +78,14 @@ def _pandas_sheet(frame: Any) -> Sheet:
 def _pandas_column(name: Any, cells: Any) -> Column:
     if cells.dtype == np.bool_:
         flags = Column(name, cells.to_numpy().view(np.int8), [False, True])
-        return (
-            flags
-            if 0 < np.count_nonzero(flags.codes) < len(cells)
-            else flags.keep(np.arange(len(cells)))
-        )
-    if cells.dtype.kind == "O" and any(map(is_collection, cells.array[:100])):
-        return Column.of(name, cells.tolist())
+        return flags if 0 < np.count_nonzero(flags.codes) < len(cells) else flags.keep(slice(None))
     try:
-        codes, values = cells.factorize()
-    except TypeError:
+        codes, distinct = cells.factorize()
+    except (TypeError, NotImplementedError):  # Lists cannot be hashed.
         return Column.of(name, cells.tolist())
-    return Column(name, codes.astype(np.int32), values.tolist())
+    values = distinct.tolist()
+    holds_lists = cells.dtype == object and any(map(is_collection, values))
+    return Column(name, codes.astype(np.int32), values, holds_lists=holds_lists)
 
 
 def record_sheet(records: Sequence[Any]) -> Sheet:

@@ -12,10 +12,10 @@ from workbench.read.baskets import Baskets, assemble
 from workbench.read.long import long_columns
 from workbench.read.names import find_column, is_id_name, matching, with_role
 from workbench.read.options import Options
+from workbench.read.roles import column_roles
 from workbench.read.sheet import Column, Sheet
 from workbench.read.spelling import clean_labels, examples, fold
 from workbench.read.table import table_items
-from workbench.read.wide import column_roles
 
 
 def needed_columns(names: Sequence[Any], options: Options) -> list[int]:
@@ -42,6 +42,9 @@ def apply_lookup(baskets: Baskets, table: Sheet, options: Options, notes: list[s
             f"({examples(key.values)}). Name the right one as lookup_key=."
         )
     names = _at_rows(label, rows).cells()
+    if table.from_file:  # A first row that names an item was no header.
+        for at in matching(baskets.labels, key.name):
+            names[at] = names[at] or label.name
     pairs = list(zip(baskets.labels, names, strict=True))
     renamed = baskets.renamed([old if new is None else new for old, new in pairs])
     notes.append(f"The lookup turned {len(pairs):,} items into {len(renamed.labels):,}.")
@@ -122,13 +125,12 @@ def add_attributes(
 def _joined(
     baskets: Baskets, sheet: Sheet, owner: Array, table: Sheet, options: Options, notes: list[str]
 ) -> list[Column]:
-    key = table[_shared_key(sheet, table) if options.on is None else options.on]
-    if matching(sheet.names, key.name):
-        own = _per_basket(sheet[key.name], owner, baskets)
-    elif sheet.columns:
-        own = sheet[key.name]
+    on = _shared_key(sheet, table) if options.on is None else options.on
+    key = table[on if options.join_key is None else options.join_key]
+    if sheet.columns:
+        own = _per_basket(sheet[on], owner, baskets)
     else:
-        own = Column.of(key.name, range(len(baskets)) if baskets.ids is None else baskets.ids)
+        own = Column.of(on, range(len(baskets)) if baskets.ids is None else baskets.ids)
     chosen = Options(basket=[key.name], columns=options.attributes)
     columns = column_roles(table, "table", chosen).items
     rows = np.append(_find_rows(own.values, key, columns, "joined"), -1)[own.codes]

@@ -13,7 +13,7 @@ from workbench.read.options import Options
 from workbench.read.sheet import Column, Sheet, any_filled
 from workbench.read.values import is_unknown
 
-_ROUNDED = re.compile(r"^\d[.,]\d+E\+\d\d$", re.MULTILINE)
+_ROUNDED = re.compile(r"^\d[.,]\d+E\+[1-9]\d$", re.MULTILINE)
 _MANY_IDS = 20
 
 

@@ -76,10 +76,10 @@ def slots(names: Sequence[Any]) -> list[int]:
     found = list(parts.values())
     if len(found) < 2 or len({match[1] for match in found}) > 1:
         return []
-    steps = [match.groups()[-1] for match in found]
-    counts = [[str(start + n) for n in range(len(steps))] for start in (0, 1)]
-    lettered = found[0][1] and steps == [chr(ord("a") + n) for n in range(len(steps))]
-    return list(parts) if lettered or [s.lstrip("0") or "0" for s in steps] in counts else []
+    steps = {match.groups()[-1].lstrip("0") or "0" for match in found}
+    series = [{str(start + n) for n in range(len(found))} for start in (0, 1)]
+    lettered = found[0][1] and steps == {chr(ord("a") + n) for n in range(len(found))}
+    return list(parts) if lettered or steps in series else []
 
 
 def _letters(name: Any) -> str:

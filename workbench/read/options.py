@@ -23,7 +23,7 @@ _CHOICES: dict[str, Sequence[Any]] = {
     "exact_labels": [True, False],
 }
 _LISTS = ("basket", "columns", "ignore", "attributes")
-_NEEDS = {"lookup_key": "lookup", "lookup_label": "lookup", "on": "join"}
+_NEEDS = {"lookup_key": "lookup", "lookup_label": "lookup", "on": "join", "join_key": "on"}
 FILE_OPTIONS = ("separator", "header", "skip_rows", "sheet", "encoding")
 COLUMN_OPTIONS = ("basket", "item", "quantity", "columns", "ignore", "item_separator")
 
@@ -47,6 +47,7 @@ class Options:
     attributes: Sequence[Any] = ()
     join: Any = None
     on: Any = None
+    join_key: Any = None
     exact_labels: bool = False
     separator: str | None = None
     item_separator: str | None = None

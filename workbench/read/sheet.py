@@ -28,6 +28,7 @@ class Column:
     values: Sequence[Any]
     is_index: bool = False
     is_nominal: bool = False
+    holds_lists: bool = False
 
     def __post_init__(self) -> None:
         if len(self.values) < 128:  # One-hot data may have thousands of columns.
@@ -39,12 +40,10 @@ class Column:
         listed = list(cells)
         if any(map(is_collection, listed)):
             filled = np.array([is_collection(cell) or not is_missing(cell) for cell in listed])
-            return cls(name, np.arange(len(listed)), listed).keep(filled, blank_rest=True)
+            return cls(name, np.arange(len(listed)), listed, holds_lists=True).keep(
+                filled, blank_rest=True
+            )
         return cls(name, *number(None if is_missing(cell) else cell for cell in listed))
-
-    @property
-    def holds_lists(self) -> bool:
-        return any(map(is_collection, self.values[:100]))
 
     @property
     def is_distinct(self) -> bool:
@@ -64,12 +63,12 @@ class Column:
     def map(self, change: Callable[[Any], Any]) -> Column:
         """With each value changed. Equal results are merged, and None leaves a cell blank."""
         changed = list(map(change, self.values))
-        if changed == self.values:
+        if changed == self.values and None not in changed:
             return self
         codes, values = number(changed)
         return replace(self, codes=np.append(codes, np.int32(-1))[self.codes], values=values)
 
-    def keep(self, rows: Array, blank_rest: bool = False) -> Column:
+    def keep(self, rows: Any, blank_rest: bool = False) -> Column:
         """Only the given rows, and only the values that they hold."""
         codes = np.where(rows, self.codes, -1) if blank_rest else self.codes[rows]
         used = np.zeros(len(self.values) + 1, np.bool_)
@@ -106,6 +105,11 @@ class Sheet:
 
     def __getitem__(self, name: Any) -> Column:
         return self.columns[find_column(self.names, name)]
+
+    def row(self, position: int) -> list[Any]:
+        """The filled cells of one row."""
+        columns = [*self.columns, *self.surplus]
+        return [c.values[c.codes[position]] for c in columns if c.codes[position] >= 0]
 
     def keep(self, rows: Array) -> Sheet:
         if rows.all():

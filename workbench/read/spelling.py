@@ -1,11 +1,15 @@
 """One label for the several ways in which a file spells an item."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 from unicodedata import normalize
 
 from workbench.read.baskets import Baskets
+
+# What word processors and spreadsheets put in place of a typed space or quote.
+_LOOK_ALIKES = str.maketrans("\u00a0\u202f‘’“”", "  ''\"\"")
 
 
 def trim(value: Any) -> Any:
@@ -21,6 +25,11 @@ def fold(value: Any) -> str:
     """The text by which two spellings, or a number and its digits, are found to be the same."""
     whole = isinstance(value, float) and value.is_integer()
     return (trim(str(int(value) if whole else value)) or "").casefold()
+
+
+def shape(text: str) -> str:
+    """The text with each run of digits as one 0, so that T7 and T12 are alike."""
+    return re.sub(r"\d+", "0", text)
 
 
 def choose_labels(counts: Mapping[Any, int], exact: bool, notes: list[str]) -> dict[Any, Any]:
@@ -40,7 +49,8 @@ def choose_labels(counts: Mapping[Any, int], exact: bool, notes: list[str]) -> d
             totals[label] += counts[spelling]
     alike = defaultdict(list)
     for label in totals:
-        alike[label.casefold()].append(label)
+        plain = label if label.isascii() else label.translate(_LOOK_ALIKES)
+        alike[plain.casefold()].append(label)
     chosen = {}
     for group in alike.values():
         if len(group) > 1:
@@ -49,7 +59,8 @@ def choose_labels(counts: Mapping[Any, int], exact: bool, notes: list[str]) -> d
     if chosen:
         first = min(chosen)
         notes.append(
-            f"Spellings merged because they differ only in case: {len(chosen):,} (such as "
+            f"Spellings merged because they differ only in case or typography: {len(chosen):,} "
+            "(such as "
             f"{first!r} into {chosen[first]!r}). exact_labels=True keeps them apart."
         )
     return {spelling: chosen.get(label, label) for spelling, label in trimmed.items()}

@@ -44,6 +44,14 @@ def is_flag(value: Any) -> bool:
     return isinstance(value, Real | Decimal) and value in (0, 1)
 
 
+def may_be_flag(value: Any) -> bool:
+    return is_flag(value) or is_unknown(value)
+
+
+def may_be_number(value: Any) -> bool:
+    return is_number(value) or is_unknown(value)
+
+
 def is_positive(value: Any) -> bool | None:
     """Whether a truth value is true, or a quantity above 0. None if it is neither of these.
 

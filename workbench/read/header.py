@@ -1,0 +1,248 @@
+"""Finds the titles and the header among the first rows of a file."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+from workbench.errors import InputError
+from workbench.read.dates import is_date
+from workbench.read.inference import unsure_of_layout
+from workbench.read.names import has_role, matching, slots, with_role
+from workbench.read.options import Options
+from workbench.read.roles import MANY_ROWS
+from workbench.read.spelling import examples, fold, shape, trim
+from workbench.read.values import is_flag, is_number, may_be_flag, may_be_number
+
+Row = Sequence[str]
+
+SAMPLE_ROWS = 1000
+MOST_TITLE_ROWS = 20
+_SAMPLE_CELLS = 10_000
+_TITLE = re.compile(r"\b(export|exported|report|generated|created|baskets|transactions)\b|:( |$)")
+
+
+class Start(NamedTuple):
+    """How many rows come before the data, and the names of the columns if a header gives them."""
+
+    skipped: int
+    names: list[str] | None
+
+
+def find_start(sample: Sequence[Row], options: Options, notes: list[str]) -> Start:
+    places, rows = _filled_rows(sample)
+    header = None if options.header is False else _find_header(rows, options)
+    titles = _count_titles(rows, places) if header is None else header
+    if titles:
+        skipped = [next(filter(None, map(trim, sample[place]))) for place in places[:titles]]
+        notes.append(f"Skipped the rows above the data: {examples(skipped)}.")
+    if header is None:
+        if options.layout is None and not options.named_columns:
+            _check_baskets(rows[titles:], options)
+        return Start(places[titles], None)
+    names = [trim(cell) or "" for cell in sample[places[header]]]
+    if _lacks_index_name(names, rows[header + 1 :]):
+        names.insert(0, "")
+    return Start(places[header] + 1, names[: _extent(names)])
+
+
+def names_columns(row: Row, options: Options) -> bool:
+    """Whether a row holds all the columns asked for, or the usual names of a basket and an item."""
+    if wanted := options.named_columns:
+        return all(matching(row, name) for name in wanted)
+    return bool(with_role(row, "item") and with_role(row, "basket", "customer", "date"))
+
+
+def _filled_rows(sample: Sequence[Row]) -> tuple[list[int], list[Row]]:
+    """The places of the first rows that are not blank, and their cells in one letter case."""
+    places: list[int] = []
+    rows: list[Row] = []
+    n_cells = 0
+    for place, row in enumerate(sample):
+        if any(cells := [fold(cell) if cell else "" for cell in row]):
+            places.append(place)
+            rows.append(cells)
+            n_cells += len(cells)
+        if n_cells > _SAMPLE_CELLS and len(rows) > 2 * MANY_ROWS:
+            break
+    if not rows:
+        raise InputError("The file holds no data.")
+    return places, rows
+
+
+def _size(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _extent(row: Row) -> int:
+    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
+
+
+def _shares_values(rows: Sequence[Row]) -> bool:
+    """Whether a cell of the first column also occurs in another."""
+    return not {row[0] for row in rows}.isdisjoint(c for row in rows for c in row[1:] if c)
+
+
+def _lacks_index_name(names: Row, body: Sequence[Row]) -> bool:
+    """R writes no name above its row numbers."""
+    numbered = all(
+        len(row) == len(names) + 1 and row[0] == str(n) and row[-1] for n, row in enumerate(body, 1)
+    )
+    return bool(body) and numbered and not has_role(names[0], "basket", "customer", "index")
+
+
+def _find_header(rows: Sequence[Row], options: Options) -> int | None:
+    top = rows[: MOST_TITLE_ROWS + 1]
+    if not all(str(name).isdecimal() for name in options.named_columns):
+        for at, row in enumerate(top):
+            if names_columns(row, options):
+                return at
+    usual_extent = sorted(map(_extent, rows))[len(rows) // 2]
+    for at, row in enumerate(top):
+        # A title has fewer cells than the header, and does not occur again.
+        if at and _size(row) <= max(map(_size, top[:at])):
+            continue
+        trial = _Trial(row, rows[at + 1 :])
+        if any(title[0] in trial.below for title in top[:at]):
+            break
+        is_wide = _extent(trial.row) >= min(usual_extent, usual_extent // 2 + 2)
+        if trial.has_usual_names() or (is_wide and trial.is_header(options)):
+            return at
+        if at and is_wide and _size(row) > 3:
+            break
+    return 0 if options.header else None
+
+
+class _Trial:
+    """The evidence that a row is the header of the rows below it."""
+
+    def __init__(self, row: Row, body: Sequence[Row]) -> None:
+        self.row = ["", *row] if _lacks_index_name(row, body) else row
+        self.body = [other for other in body if other != row]
+        self.names = [cell for cell in row if cell]
+        self.below = Counter(filter(None, chain.from_iterable(self.body)))
+
+    @cached_property
+    def columns(self) -> list[Counter[str]]:
+        """The filled cells below each name."""
+        named = [at for at, cell in enumerate(self.row) if cell]
+        return [Counter(r[at] for r in self.body if at < len(r) and r[at]) for at in named]
+
+    @cached_property
+    def n_recurring(self) -> int:
+        """How many names occur again in their own column."""
+        return sum(name in cells for name, cells in zip(self.names, self.columns, strict=True))
+
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether nearly every row has a cell, if only a blank one, for each name and no more."""
+        width = _extent(self.row)
+        fitting = sum(_extent(other) <= width <= len(other) for other in self.body)
+        return fitting >= 0.9 * len(self.body) > 0
+
+    def has_usual_names(self) -> bool:
+        if numbered := slots(self.row):
+            pattern = shape(self.row[numbered[0]])
+            later = {cell for other in self.body for cell in other[numbered[0] :]}
+            if not self.row[0] or pattern not in {shape(c.removesuffix(".0")) for c in later}:
+                return pattern == "0" or not any(self.row[at] in later for at in numbered)
+        usual = with_role(self.names, "basket", "customer", "item", "date", "quantity", "index")
+        has_id = has_role(self.row[0], "basket", "customer") and self.row[0].endswith("id")
+        telling = usual == self.names or has_id or names_columns(self.row, Options())
+        return telling and not any(name in self.below for name in usual)
+
+    def is_header(self, options: Options) -> bool:
+        """Whether the row is unlike those below it, or enough so for the layout asked for."""
+        if options.header:
+            return True
+        if options.layout == "onehot":
+            return not all(map(may_be_flag, self.names[1:] or self.names))
+        if options.layout == "table" or options.given("bins", "binning"):
+            return 2 * self.n_recurring < len(self.names)
+        if options.layout == "long" or options.named_columns:
+            return not self._is_like_data()
+        if self.row[0] == "0" and len(slots(self.row)) == len(self.row) and self.is_even:
+            return self._heads_flags() or self._doubt()
+        if options.layout == "baskets" or not self.is_even:
+            return False
+        if self._heads_flags():
+            return True
+        if any(name in self.below for name in self.names):
+            return False
+        return not self.row[0] or (len(self.names) > 1 and self._heads_table())
+
+    def _is_like_data(self) -> bool:
+        first = self.row[0]
+        like_next = (
+            bool(self.body) and shape(first) == shape(self.body[0][0]) and "0" in shape(first)
+        )
+        typed = bool(first) and any(is_number(name) or is_date(name) for name in self.names[:2])
+        return typed or like_next or self.n_recurring > 0
+
+    def _heads_flags(self) -> bool:
+        """Whether most columns say only if the item above them is present."""
+        flagged = [
+            bool(cells) and all(may_be_flag(cell) or cell == name for cell in cells)
+            for name, cells in zip(self.names, self.columns, strict=True)
+        ]
+        marked = any(map(is_flag, self.below)) and 2 * sum(flagged) >= sum(map(bool, self.columns))
+        by_name = all(flagged) and any(_size(row) < _extent(row) for row in self.body)
+        return (marked or by_name) and not all(map(may_be_flag, self.names[1:] or self.names))
+
+    def _heads_table(self) -> bool:
+        """Whether a name stands above numbers, or stands out from values that repeat."""
+        pairs = list(zip(self.names, self.columns, strict=True))
+        if any(c and not is_number(name) and all(map(may_be_number, c)) for name, c in pairs):
+            return True
+        repeating = any(cells and 2 * len(cells) <= cells.total() for cells in self.columns)
+        if self._is_like_data() or not repeating or len(self.body) < MANY_ROWS // 2:
+            return False
+        gaps = sum(_size(row) < _extent(row) for row in self.body)
+        is_ragged = len(set(map(_size, self.body))) > 1 and 4 * gaps <= len(self.body)
+        if not (is_ragged and _shares_values(self.body)):
+            return True
+        # Baskets, then. The first is suspect if nearly all other items occur more than once.
+        return 20 * list(self.below.values()).count(1) < len(self.below) and self._doubt()
+
+    def _doubt(self) -> bool:
+        raise InputError(
+            f"The first row, {examples(self.names)}, could be a header or a basket. "
+            "Give header=True or header=False."
+        )
+
+
+def _count_titles(rows: Sequence[Row], places: Sequence[int]) -> int:
+    """The comments and titles above baskets. These must stand out, since a basket could be one."""
+    counts = Counter(chain.from_iterable(rows))
+    titles, wordy = 0, False
+    for at, row in enumerate(rows[: min(MOST_TITLE_ROWS, len(rows) - 1)]):
+        if _size(row) > 2 or counts[row[0]] > 1:
+            break
+        wordy = wordy or bool(_TITLE.search(row[0]))
+        set_off = places[at + 1] > places[at] + 1
+        if row[0].startswith("# ") or (set_off and wordy):
+            titles = at + 1
+    return titles
+
+
+def _check_baskets(rows: Sequence[Row], options: Options) -> None:
+    """Stop if rows without a header might be anything but baskets."""
+    sizes = Counter(map(_size, rows))
+    width, n_rows = sizes.most_common(1)[0]
+    if max(sizes) == 1:
+        spaced = sum(" " in "".join(row) for row in rows)
+        if 2 * spaced > len(rows) > 1 and not options.given("separator", "item_separator"):
+            raise InputError(
+                "No line has a comma, semicolon, tab or bar between its items. Give separator=' ' "
+                "if spaces part them, or layout='baskets' if each line is one item."
+            )
+        return
+    is_even = n_rows >= 0.9 * len(rows) and len(rows) > 1 and width > 1
+    repeats = sum(len(set(row) - {""}) < _size(row) for row in rows)
+    pairs = width == 2 and all("0" in shape(row[0]) for row in rows)
+    flags = all(is_flag(cell) or not cell for row in rows for cell in row)
+    if flags or (is_even and (pairs or not _shares_values(rows) or 2 * repeats > len(rows))):
+        advice = " Add header=True if the first row names them." * (options.header is None)
+        raise unsure_of_layout([str(n + 1) for n in range(width)], advice)
