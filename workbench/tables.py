@@ -77,7 +77,7 @@ def to_html(columns: Sequence[Column], caption: str, formats: dict[str, str] | N
     return (
         f'<div class="wb-table {NOT_MATHS}">\n'
         + (caption_html(caption) if caption else "")
-        + '<div class="wb-scroll" style="max-height:36em;overflow:auto">\n'
+        + '<div class="wb-scroll" style="max-height:58em;overflow:auto">\n'
         f'<table style="margin-left:0">\n<thead><tr>{"".join(heads)}</tr></thead>\n'
         f"<tbody>\n{rows}</tbody>\n</table>\n</div>\n</div>"
     )

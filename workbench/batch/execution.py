@@ -16,7 +16,7 @@ from typing import Any
 
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
+from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient.exceptions import DeadKernelError
 from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import NotebookExecutionManager
@@ -26,6 +26,7 @@ from workbench.batch.jobs import RunFailed
 
 _POLL_SECONDS = 0.1
 _START_SECONDS = 300
+_LONGEST_SOCKET_FOLDER = 95
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 # A failure is reported once, by the exception.
@@ -57,7 +58,7 @@ def execute(
     with TemporaryDirectory(prefix="workbench-") as name, ThreadPoolExecutor(1) as thread:
         scratch = Path(name)
         manager = _OwnKernel(connection_file=str(scratch / "kernel.json"), log=_SILENT)
-        if os.name == "posix":
+        if os.name == "posix" and len(os.fsencode(scratch)) <= _LONGEST_SOCKET_FOLDER:
             # Unlike ports, socket files cannot be taken by a kernel that starts at the same time.
             manager.transport, manager.ip = "ipc", str(scratch / "k")
         environment = {
@@ -118,6 +119,8 @@ def _run_cells(
         if manager.has_kernel:
             # An orderly exit flushes the files that the notebook left open.
             run_sync(manager.shutdown_kernel)()
+        # The loop is this thread's own. Left open, it would cost a long batch three files a run.
+        ensure_event_loop().close()
 
 
 def _kill(manager: _OwnKernel) -> None:

@@ -24,7 +24,11 @@ _INDEX_SHARE = 0.02
 Maker = Callable[[Job, Path, Callable[[], bool]], None]
 
 
-def is_current(job: Job, folder: Path) -> bool:
+def is_up_to_date(job: Job, out: Path) -> bool:
+    return _is_current(job, out / job.name) or _is_current(job, _aside(job, out))
+
+
+def _is_current(job: Job, folder: Path) -> bool:
     manifest = folders.read_manifest(folder)
     return bool(manifest and job.is_answered_by(manifest) and folders.is_intact(folder, manifest))
 
@@ -59,9 +63,9 @@ def run_batch(
 def _kept(job: Job, out: Path, force: bool) -> Outcome:
     """Keep a run that is up to date. Set any other aside, until a new one has taken its place."""
     folder, aside = out / job.name, _aside(job, out)
-    if force or not is_current(job, folder):
+    if force or not _is_current(job, folder):
         folders.withdraw(folder, keep_in=aside)
-        if force or not is_current(job, aside):
+        if force or not _is_current(job, aside):
             return Outcome()
         folders.publish(aside, folder)
     return Outcome(folders.read_manifest(folder), skipped=True)

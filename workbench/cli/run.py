@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from workbench.batch.plan import find_batch, read_plan
     from workbench.batch.rendering import as_typed
-    from workbench.batch.runner import is_current, run_batch
+    from workbench.batch.runner import is_up_to_date, run_batch
 
     if args.jobs is not None and args.jobs < 1:
         raise ValueError(f"--jobs must be 1 or more, not {args.jobs}.")
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     if args.dry_run:
         width = max(len(job.name) for job in plan.jobs)
         for job in plan.jobs:
-            action = "skip" if not args.force and is_current(job, out / job.name) else "run"
+            action = "skip" if not args.force and is_up_to_date(job, out) else "run"
             values = [f"{name}={as_typed(value)}" for name, value in job.given.items()]
             print(f"{action:4}  {job.name:{width}} ", job.source.path.name, *values)
         return 0
