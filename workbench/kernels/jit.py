@@ -1,6 +1,7 @@
 """How kernels are compiled and cached."""
 
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from typing import Any
 import numba
 from numba.core import event
 from numpy.typing import NDArray
+
+from workbench.driver import PROGRESS_VARIABLE
 
 Array = NDArray[Any]
 
@@ -64,6 +67,8 @@ class _CompileNotice(event.Listener):
     said = False
 
     def on_start(self, started: Any) -> None:
+        if os.environ.get(PROGRESS_VARIABLE) == "0":
+            return
         if not self.said and started.data["dispatcher"].__module__.startswith(__package__):
             self.said = True
             print("Compiling kernels for this machine; later runs reuse them.", file=sys.stderr)

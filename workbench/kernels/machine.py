@@ -18,6 +18,7 @@ from workbench.kernels.jit import Array, inline
 intrinsic: Any = _intrinsic
 Pointer = Any
 LANES = 8  # Words in a vector. A bitset is one word wide, or a whole number of vectors.
+BLOCK = 32  # Ints that the block operations take at once.
 LOW_HALF = 0xFFFFFFFF  # Keys pack two numbers into a word, to be sorted as one.
 
 _WORD, _INT = ir.IntType(64), ir.IntType(32)
@@ -47,6 +48,17 @@ def at(context: Any, memory: Any, offset: Any) -> Any:
         return builder.gep(base, [args[1]])
 
     return types.CPointer(memory.dtype)(memory, types.int64), emit
+
+
+@intrinsic
+def ints_at(context: Any, address: Any) -> Any:
+    """A pointer to the int32 array at an address. It lets one kernel read any number of arrays."""
+    pointer = types.CPointer(types.int32)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(pointer))
+
+    return pointer(types.int64), emit
 
 
 @intrinsic
@@ -141,6 +153,27 @@ def transpose(context: Any, block: Any) -> Any:
         builder.store(bits, place, align=8)
 
     return types.void(block), emit
+
+
+def _block_operation(combine: Any) -> Any:
+    """An operation that replaces one block of int32 with its combination with another."""
+
+    @intrinsic
+    def operation(context: Any, target: Any, other: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            places = [builder.bitcast(arg, ir.VectorType(_INT, BLOCK).as_pointer()) for arg in args]
+            blocks = [builder.load(place, align=4) for place in places]
+            builder.store(combine(builder, *blocks), places[0], align=4)
+
+        return types.void(target, other), emit
+
+    return operation
+
+
+subtract_block = _block_operation(lambda builder, a, b: builder.sub(a, b))
+minimum_block = _block_operation(
+    lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b)
+)
 
 
 @inline

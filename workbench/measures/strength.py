@@ -18,6 +18,8 @@ from workbench.labels import Not
 from workbench.patterns.sets import Sets
 from workbench.transactions import Catalogue, as_baskets
 
+_ROWS_AT_ONCE = 1 << 16
+
 
 def strength(db: Any, items: Any) -> float:
     """The collective strength of two or more items, of which any may be `Not(item)`.
@@ -37,20 +39,32 @@ def strength(db: Any, items: Any) -> float:
     return float(exact_strength(len(db), violations, db.counts_of(np.array(codes)).tolist()))
 
 
-def strength_ratio(n: int, violations: int, item_counts: Iterable[int]) -> tuple[int, int]:
-    """The strength's numerator and denominator, in Python's unbounded integers."""
-    counts = [int(count) for count in item_counts]
-    n, violations = int(n), int(violations)
+def strength_ratio(n: int, violations: Any, counts: Any) -> tuple[Any, Any]:
+    """The strength's numerator and denominator, from integers or arrays that cannot overflow."""
     agreeing = prod(counts) + prod(n - count for count in counts)
     return (n - violations) * (n ** len(counts) - agreeing), violations * agreeing
 
 
 def exact_strength(n: int, violations: int, item_counts: Iterable[int]) -> Fraction | float:
     """The strength as a fraction, or infinity for x/0, or NaN for 0/0."""
-    above, below = strength_ratio(n, violations, item_counts)
+    above, below = strength_ratio(int(n), int(violations), [int(c) for c in item_counts])
     if below:
         return Fraction(above, below)
     return inf if above else nan
+
+
+def rounded_strengths(n: int, violations: Array, item_counts: Array) -> Array:
+    """The strength of each row of a matrix of item counts, correctly rounded: equal ones tie."""
+    whole = np.int64 if n ** (item_counts.shape[1] + 1) < 2**53 else object
+    values = np.empty(len(violations))
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        counts = item_counts[rows].T.astype(whole)
+        above, below = strength_ratio(n, violations[rows].astype(whole), counts)
+        is_finite = above >> 1023 < below if whole is object else below > 0
+        ratios = (above / np.where(is_finite, below, above + 1)).astype(np.float64)
+        values[rows] = np.where(is_finite, ratios, np.where(above > 0, inf, nan))
+    return values
 
 
 def expected_shares(catalogue: Catalogue, sets: Array) -> tuple[Array, Array]:

@@ -34,13 +34,13 @@ class Itemsets(Result):
 
     def expand(self, limit: int | None = None) -> Itemsets:
         """Every frequent itemset with its count, from closed or non-derivable sets alone."""
-        from workbench.summaries import expand
+        from workbench.mine.summaries import expand
 
         return expand(self, limit)
 
     def count(self, items: Any) -> int | None:
         """The count of any frequent itemset, without the data. None if it is not frequent."""
-        from workbench.summaries import look_up
+        from workbench.mine.summaries import look_up
 
         return look_up(self, items)
 

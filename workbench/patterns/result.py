@@ -43,6 +43,14 @@ class Rows(NamedTuple):
     sides: dict[str, Sets]
     columns: dict[str, Array]
 
+    @staticmethod
+    def concatenate(parts: Sequence[Rows]) -> Rows:
+        sides, columns = parts[0]
+        return Rows(
+            {name: Sets.concatenate([part.sides[name] for part in parts]) for name in sides},
+            {name: np.concatenate([part.columns[name] for part in parts]) for name in columns},
+        )
+
     def take(self, rows: Array) -> Rows:
         sides = {name: sets.take(rows) for name, sets in self.sides.items()}
         return Rows(sides, {name: values[rows] for name, values in self.columns.items()})

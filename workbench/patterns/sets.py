@@ -10,7 +10,6 @@ import numpy as np
 
 from workbench.driver import parallel_map
 from workbench.kernels.jit import Array
-from workbench.kernels.machine import LOW_HALF
 from workbench.kernels.ordering import sort_by_labels
 from workbench.kernels.tuples import fill_tuples
 from workbench.labels import Label, Not
@@ -123,8 +122,8 @@ class Sets:
             scratch = np.empty(6 * np.diff(bounds).max() + 6, np.int64)
             sort_by_labels(indptr, items, bits, bounds, order, scratch)
 
-        cuts = run_bounds(groups[:-1] // _BATCH)
-        parallel_map(sort, (groups[a : b + 1] for a, b in pairwise(cuts)), None, "Sorting")
+        tasks = spans(np.diff(groups), _BATCH // 4)
+        parallel_map(sort, (groups[task.start : task.stop + 1] for task in tasks), None, "Sorting")
         return order
 
     def best_first(self, scores: Array) -> Array:
@@ -133,16 +132,44 @@ class Sets:
         return self.order(descending_ranks(scores) * (lengths.max(initial=0) + 1) + lengths)
 
 
-def sorted_positions(keys: Array) -> Array:
-    """A stable argsort of non-negative whole numbers, by NumPy's much faster plain sort."""
-    if keys.max(initial=0) >> 31:
-        return np.argsort(keys, kind="stable")
-    packed = keys.astype(np.int64)
-    packed <<= 32
-    packed |= np.arange(len(keys))
-    packed.sort()
-    packed &= LOW_HALF
-    return packed
+def sorted_positions(*keys: Array) -> Array:
+    """A stable argsort by keys of non-negative whole numbers, the first being the main one.
+
+    Keys and positions are packed into words for NumPy's plain sort, which is several times faster
+    than its argsort. What does not fit one word takes another pass, last keys first.
+    """
+    size = len(keys[0])
+    position_bits, order = size.bit_length(), None
+    waiting = [(key, int(key.max(initial=0)).bit_length()) for key in keys]
+    while waiting:
+        packed, shift = np.arange(size), position_bits
+        while waiting and shift < 63:
+            key, bits = waiting.pop()
+            if shift + bits > 63:
+                waiting.append((key >> 63 - shift, shift + bits - 63))
+                key = key & (1 << 63 - shift) - 1
+            packed |= np.left_shift(key if order is None else key[order], shift, dtype=np.int64)
+            shift += bits
+        packed.sort()
+        packed &= (1 << position_bits) - 1
+        order = packed if order is None else order[packed]
+    assert order is not None
+    return order
+
+
+def in_label_order(codes: Array) -> Array:
+    """A matrix of codes with each row sorted by item, whatever the signs."""
+    keys = np.maximum(codes, ~codes).astype(np.int64) * 2 + (codes < 0)
+    keys.sort(axis=1)
+    return ((keys >> 1) ^ -(keys & 1)).astype(np.int32)
+
+
+def spans(work: Array, most: float) -> list[slice]:
+    """Cut the positions into runs whose work is about `most`, or one position's if that is more."""
+    done = np.cumsum(work)
+    steps = np.arange(most, done[-1], most) if len(work) else []
+    cuts = sorted({0, *(np.searchsorted(done, steps) + 1).tolist(), len(work)})
+    return [slice(start, stop) for start, stop in pairwise(cuts)]
 
 
 def descending_ranks(scores: Array) -> Array:

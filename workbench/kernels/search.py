@@ -1,0 +1,324 @@
+"""Depth-first search for frequent, closed and maximal itemsets.
+
+Each step adds a candidate column to the current set and builds the new set's table. A candidate
+that is in all of the new set's baskets is a perfect extension, and joins the set without a step.
+Earlier columns become excluded. If one of those is a perfect extension, nothing further down is
+closed or maximal, so no store of found sets is needed and threads share nothing but a counter.
+
+The stack is explicit and all state is in arrays, so the search can pause at any step: to be
+interrupted, to hand over its output, or to be given larger arenas.
+"""
+
+from workbench.kernels.cubes import HEADER, cube_size, write_record
+from workbench.kernels.jit import Array, inline, kernel, step
+from workbench.kernels.machine import (
+    LOW_HALF,
+    Pointer,
+    at,
+    claim,
+    intersect,
+    popcount,
+    whole_vectors,
+)
+from workbench.kernels.ordering import sort_words
+from workbench.kernels.rows import count_columns
+from workbench.kernels.tables import (
+    ENTRY,
+    FREQUENT,
+    MAXIMAL,
+    ROW_VISIT,
+    Record,
+    fill,
+    lay_out,
+    merge,
+    operations,
+    record_type,
+    room_to_merge,
+    schedule_merge,
+)
+
+GOAL = record_type(
+    "family",
+    "min_count",
+    "floor",  # No set with a lower count is wanted. It may rise during the search.
+    "shortest",
+    "longest",
+)
+PROGRESS = record_type(
+    "depth",
+    "work",
+    "finished",
+    "ints_needed",
+    "words_needed",
+    "n_written",
+    "n_records",
+)
+BUILT, REJECTED, NO_ROOM = range(3)
+
+
+@kernel
+def search(
+    goals: Array,
+    roots: Array,
+    next_root: Array,
+    may_omit: Array,
+    top_ints: Array,
+    top_words: Array,
+    progresses: Array,
+    tables: Array,
+    ints: Array,
+    words: Array,
+    scratch: Array,
+    out: Array,
+    budget: int,
+) -> float:
+    """Search on for `budget` operations, write records to `out`, and return the sets found.
+
+    `tables[0]` describes the top table, whose columns `roots` are claimed one at a time.
+    `may_omit[item]` is -1 if the item is optional as a perfect extension, and otherwise 0.
+    `scratch` has four rows, each with a place for every top column and one more.
+    """
+    goal, progress = goals[0], progresses[0]
+    family, shortest, longest = goal.family, goal.shortest, goal.longest
+    path, arena = at(scratch, 0), at(words, 0)
+    progress.ints_needed, progress.words_needed = len(ints), len(words)
+    depth, stop_at = progress.depth, progress.work + budget
+    n_found, n_written, n_unchanged = 0.0, 0, 0
+    while progress.work < stop_at and n_written + HEADER + scratch.shape[1] <= len(out):
+        parent, table = tables[depth], tables[depth + 1]
+        if parent.cursor < parent.n_excluded:
+            if depth:
+                depth -= 1
+                continue
+            turn = claim(at(next_root, 0))
+            if turn >= len(roots):
+                progress.finished = True
+                break
+            parent.cursor = roots[turn]
+        if progress.work >= parent.merge_at:
+            if not _has_room(progress, 0, room_to_merge(parent)):
+                break
+            merge(parent, arena, family)
+
+        source = arena if depth else at(top_words, 0)
+        key = source[parent.keys + parent.cursor]
+        count, outcome = key >> 32, REJECTED
+        reach = parent.length + parent.n_columns - parent.cursor
+        if count >= goal.floor and reach >= shortest:
+            n_unchanged = min(n_unchanged, parent.length)
+            path[parent.length] = source[parent.items + (key & LOW_HALF)]
+            table.length, table.n_optional = parent.length + 1, parent.n_optional
+            table.keys = parent.words_end if depth else 0
+            table.ints_end = parent.ints_end if depth else 0
+            table.n_columns = table.n_excluded = 0
+            is_last = parent.cursor + 1 == parent.n_columns
+            if family == FREQUENT and (is_last or table.length - table.n_optional == longest):
+                outcome = BUILT
+            elif parent.width:
+                outcome = _extend_bits(goal, progress, parent, source, table, arena, path, depth)
+            else:
+                lists = at(ints, 0) if depth else at(top_ints, 0)
+                outcome = _extend_rows(
+                    goal, progress, parent, lists, source, table, at(ints, 0), arena, scratch
+                )
+            if outcome == NO_ROOM:
+                break
+        parent.cursor = parent.cursor - 1 if depth else -1
+        progress.work += 8
+        if outcome == REJECTED:
+            continue
+
+        for place in range(parent.length + 1, table.length):
+            table.n_optional -= may_omit[path[place]]
+            path[place] ^= may_omit[path[place]]
+        table.cursor = table.n_columns - 1
+        length, listed = table.length, family != MAXIMAL or table.n_columns == 0
+        if family == MAXIMAL and table.n_columns > table.n_excluded and table.width:
+            count, length, listed = _climb(goal, progress, table, arena, path)
+        size = cube_size(length, table.n_optional, shortest, longest)[0] if listed else 0.0
+        if size:
+            n_written += write_record(at(out, n_written), count, path, n_unchanged, length)
+            n_found, n_unchanged = n_found + size, length
+            progress.n_records += 1
+        if table.cursor >= table.n_excluded and table.length - table.n_optional < longest:
+            schedule_merge(table, progress.work)
+            depth += 1
+    progress.depth, progress.n_written = depth, n_written
+    return n_found
+
+
+@inline
+def _has_room(progress: Record, n_ints: int, n_words: int) -> bool:
+    """Whether the arenas are large enough. If not, notes the need for the caller to meet."""
+    if n_ints <= progress.ints_needed and n_words <= progress.words_needed:
+        return True
+    progress.ints_needed = max(progress.ints_needed, n_ints)
+    progress.words_needed = max(progress.words_needed, n_words)
+    return False
+
+
+@inline
+def _meet(out: Pointer, one: Pointer, other: Pointer, shifts: Pointer, width: int) -> int:
+    if width == 1:
+        both = out[0] = one[0] & other[0]
+        return popcount(both) << shifts[0]
+    return intersect(out, one, other, 0, shifts, width)
+
+
+@inline
+def _least_useful(goal: Record) -> int:
+    """The count below which a column can be dropped. Maximality is judged at `min_count` alone."""
+    return goal.min_count if goal.family == MAXIMAL else goal.floor
+
+
+@inline
+def _extend_bits(
+    goal: Record,
+    progress: Record,
+    parent: Record,
+    source: Pointer,
+    table: Record,
+    words: Pointer,
+    path: Pointer,
+    depth: int,
+) -> int:
+    """Build `table` by intersecting the cursor's bitset with each other column's."""
+    width, cursor, n_columns = parent.width, parent.cursor, parent.n_columns
+    table.items = table.keys + n_columns
+    table.bits = whole_vectors(table.items + n_columns) + (0 if depth else width)
+    if not _has_room(progress, 0, table.bits + (n_columns + 2) * width):
+        return NO_ROOM
+    keys, items, bits = at(source, parent.keys), at(source, parent.items), at(source, parent.bits)
+    new_keys, new_items = at(words, table.keys), at(words, table.items)
+    new_bits, shifts = at(words, table.bits), at(source, parent.shifts)
+    count, baskets = keys[cursor] >> 32, at(bits, (keys[cursor] & LOW_HALF) * width)
+    least, n_kept, length = _least_useful(goal), 0, table.length
+
+    # Each result is written to the next free slot, which is then kept or reused without a branch.
+    if goal.family != FREQUENT:
+        progress.work += cursor * operations(width)
+        for column in range(cursor - 1, -1, -1):
+            slot = keys[column] & LOW_HALF
+            shared = _meet(
+                at(new_bits, n_kept * width), baskets, at(bits, slot * width), shifts, width
+            )
+            if shared == count:
+                return REJECTED
+            new_keys[n_kept], new_items[n_kept] = shared << 32 | n_kept, items[slot]
+            n_kept += shared >= least
+    n_excluded = n_kept
+    for column in range(cursor + 1, n_columns):
+        slot = keys[column] & LOW_HALF
+        shared = _meet(at(new_bits, n_kept * width), baskets, at(bits, slot * width), shifts, width)
+        new_keys[n_kept] = shared << 32 | n_kept
+        new_items[n_kept] = path[length] = items[slot]
+        n_kept += (shared >= least) & (shared < count)
+        length += shared == count
+    progress.work += (n_columns - cursor) * operations(width)
+
+    table.n_columns, table.n_excluded, table.length = n_kept, n_excluded, length
+    if n_kept > n_excluded:
+        if n_kept > n_excluded + 1:
+            sort_words(at(new_keys, n_excluded), n_kept - n_excluded)
+        table.width, table.shifts = width, parent.shifts
+        table.n_rows, table.words_end = min(count, parent.n_rows), table.bits + n_kept * width
+        if not depth:
+            table.shifts = table.bits - width
+            for word in range(width):
+                words[table.shifts + word] = shifts[word]
+    return BUILT
+
+
+@step
+def _extend_rows(
+    goal: Record,
+    progress: Record,
+    parent: Record,
+    lists: Pointer,
+    source: Pointer,
+    table: Record,
+    ints: Pointer,
+    words: Pointer,
+    scratch: Array,
+) -> int:
+    """Build `table` from the rows that hold the cursor's column. Here slots are in column order."""
+    room, cursor = scratch.shape[1], parent.cursor
+    path, counts = at(scratch, 0), at(scratch, room)
+    seen, new_column = at(scratch, 2 * room), at(scratch, 3 * room)
+    if not _has_room(progress, 0, table.keys + 2 * parent.n_columns):
+        return NO_ROOM
+    count, items = source[parent.keys + cursor] >> 32, at(source, parent.items)
+    starts, entries = at(source, parent.starts), at(lists, parent.entries)
+    rows = at(lists, parent.holders + source[parent.holder_ends + cursor] - count)
+    n_seen = count_columns(starts, entries, rows, count, counts, seen)
+
+    keys, least = at(words, table.keys), _least_useful(goal)
+    first = cursor + 1 if goal.family == FREQUENT else 0
+    n_kept, n_entries = 0, 0
+    for place in range(n_seen):
+        column = seen[place]
+        shared, counts[column], new_column[column] = counts[column], 0, -1
+        keys[n_kept] = shared << 32 | column
+        n_kept += (shared >= least) & (column >= first) & (column != cursor)
+        n_entries += shared
+    progress.work += count * ROW_VISIT + n_entries * ENTRY
+
+    n_useful, n_kept, n_excluded = n_kept, 0, 0
+    for place in range(n_useful):
+        key = keys[place]
+        is_excluded = key & LOW_HALF < cursor
+        if key >> 32 < count:
+            keys[n_kept] = keys[n_excluded]
+            keys[n_excluded if is_excluded else n_kept] = key
+            n_kept, n_excluded = n_kept + 1, n_excluded + is_excluded
+        elif is_excluded:
+            return REJECTED
+        else:
+            path[table.length] = items[key & LOW_HALF]
+            table.length += 1
+    table.n_columns, table.n_excluded, table.items = n_kept, n_excluded, table.keys + n_kept
+    if n_kept == n_excluded:
+        return BUILT
+
+    sort_words(at(keys, n_excluded), n_kept - n_excluded)
+    for slot in range(n_kept):
+        column = keys[slot] & LOW_HALF
+        keys[slot] += slot - column
+        words[table.items + slot], new_column[column] = items[column], slot
+    n_entries = lay_out(table, words, count, goal.family, table.ints_end)
+    n_ints = max(table.ints_end, table.entries + n_entries + 1)
+    if not _has_room(progress, n_ints, table.starts + count + 1 + 2 * table.width):
+        return NO_ROOM
+    fill(table, ints, words, starts, entries, rows, new_column)
+    return BUILT
+
+
+@step
+def _climb(
+    goal: Record, progress: Record, table: Record, words: Pointer, path: Pointer
+) -> tuple[int, int, bool]:
+    """Add candidates greedily, commonest first. Returns the summit's count, length and maximality.
+
+    Any other maximal set here holds a candidate that the summit lacks. So the summit's columns
+    move to the end, past the cursor, and never start a branch.
+    """
+    width, keys, bits = table.width, at(words, table.keys), at(words, table.bits)
+    shifts = at(words, table.shifts)
+    baskets, trial = at(words, table.words_end), at(words, table.words_end + width)
+    for word in range(width):
+        baskets[word] = -1
+    count, length = 0, table.length
+    progress.work += table.n_columns * operations(width)
+    for column in range(table.n_columns - 1, -1, -1):
+        key = keys[column]
+        shared = _meet(trial, baskets, at(bits, (key & LOW_HALF) * width), shifts, width)
+        if shared >= goal.min_count:
+            if column < table.n_excluded:
+                return count, length, False
+            for moved in range(column, table.cursor):
+                keys[moved] = keys[moved + 1]
+            keys[table.cursor] = key
+            table.cursor -= 1
+            path[length] = words[table.items + (key & LOW_HALF)]
+            baskets, trial, count, length = trial, baskets, shared, length + 1
+    return count, length, count >= goal.floor

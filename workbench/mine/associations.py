@@ -1,0 +1,284 @@
+"""Association rules: find the itemsets, pool them with their subsets, and split each one."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from threading import Lock
+
+import numpy as np
+
+from workbench.counting import count_sets
+from workbench.driver import parallel_map
+from workbench.kernels.jit import Array
+from workbench.kernels.rules import MAY_FOLLOW, MAY_PRECEDE, best_simpler, split
+from workbench.mine.arguments import UNBOUNDED, Query, exact, share
+from workbench.mine.collectors import Best, Overflow, spell_out
+from workbench.mine.depth_first import find_all, plan_search, run_search
+from workbench.mine.pool import Pool, with_absences, with_subsets
+from workbench.mine.summaries import LOSSLESS
+from workbench.patterns import Itemsets, Origin, Rows, Rules, Sets
+from workbench.patterns.index import SetIndex
+from workbench.patterns.itemsets import contenders
+from workbench.patterns.sets import descending_ranks, sorted_positions, spans
+
+_TASK_ITEMS = 1 << 18
+_LOWER_IS_BETTER = ("p_value", "violation_rate", "violation_ratio")
+
+
+def find_rules(query: Query, origin: Origin, source: Itemsets | None = None) -> Rules:
+    search = RuleSearch(query)
+    if source is not None:
+        pool = search.pool_of_result(source)
+    elif query.top and search.by == "count" and not search.max_negations:
+        pool = search.pool_of_best()
+    else:
+        pool = search.pool_of_data()
+    rules = search.split(pool)
+    size = min(sum(map(len, rules)), query.top or UNBOUNDED)
+    if size > query.limit:
+        raise Overflow
+    return Rules(origin, size, partial(search.rows, pool, rules))
+
+
+class RuleSearch:
+    """Rules are held as rows of three numbers: their sides' places in a pool, and their count."""
+
+    def __init__(self, query: Query) -> None:
+        self.query, self.db, given = query, query.db, query.parameters
+        self.by = given.get("by", "count")
+        self.min_confidence = share("min_confidence", given.get("min_confidence", 0))
+        self.min_lift = exact("min_lift", given.get("min_lift", 0))
+        self.min_improvement = given.get("min_improvement")
+        if self.min_improvement is not None:
+            self.min_improvement = share("min_improvement", self.min_improvement)
+        self.max_consequent = int(min(given.get("max_consequent", 1), UNBOUNDED))
+        self.max_negations = int(given.get("max_negations", 1)) if given.get("negations") else 0
+        # What each code may do. Absences count back from the end.
+        self.roles = np.zeros(2 * self.db.n_items, np.int64)
+        self.sides = {}
+        for name, role in ("antecedent", MAY_PRECEDE), ("consequent", MAY_FOLLOW):
+            if name in given:
+                self.sides[name] = self.db.encode(given[name])
+            self.roles[self.sides.get(name, slice(None))] |= role
+        excluded = np.array(query.exclude, np.int64)
+        self.roles[excluded] = self.roles[~excluded[excluded >= 0]] = 0
+
+    def _itemset_query(self) -> tuple[Query, tuple[int, ...]]:
+        """The frequent sets of present items that rules can come from, and items they need one of."""
+        query, n_items = self.query, self.db.n_items
+        longest = query.longest
+        if "antecedent" in self.sides:
+            longest = min(longest, len(self.sides["antecedent"]) + self.max_consequent)
+        present_sides = [side for side in self.sides.values() if min(side, default=0) >= 0]
+        any_of = min(present_sides, key=len, default=[])
+        itemsets = query.but(
+            family="frequent",
+            shortest=1,
+            longest=longest,
+            include=tuple(code for code in query.include if code >= 0),
+            exclude=tuple(np.flatnonzero(self.roles[:n_items] == 0).tolist()),
+            limit=query.effort,
+        )
+        return itemsets, tuple(any_of)
+
+    def pool_of_data(self) -> Pool:
+        query, any_of = self._itemset_query()
+        if len(any_of) == 1 and not query.include:
+            query = query.but(include=any_of)
+        plan = plan_search(query, any_of)
+        sides, columns = spell_out(plan.shape, find_all(query, plan))
+        sets, counts = sides["itemset"], columns["count"]
+        has_all_subsets = not (any_of or query.include)
+        if self.max_negations:
+            if has_all_subsets:  # The empty set leads to those with no present item.
+                sets = Sets.concatenate([sets, Sets.from_lists([[]])])
+                counts = np.append(counts, np.int32(len(self.db)))
+            sets, counts = with_absences(query, sets, counts, self._absent(), self.max_negations)
+        if has_all_subsets:
+            nonempty = np.flatnonzero(sets.lengths) if self.max_negations else None
+            if nonempty is not None:
+                sets, counts = sets.take(nonempty), counts[nonempty]
+            return Pool(sets, counts, len(sets), self.db.n_items)
+        return self._completed(sets, counts)
+
+    def _absent(self) -> Array:
+        """The items whose absence a rule may hold."""
+        absent = np.flatnonzero(self.roles[: self.db.n_items - 1 : -1])
+        needs = [side for side in self.sides.values() if max(side, default=0) < 0]
+        needs += [[code] for code in self.query.include if code < 0]
+        if needs and self.max_negations == 1:
+            absent = absent[np.isin(~absent, needs[0])]
+        return absent
+
+    def pool_of_best(self) -> Pool:
+        """The commonest itemsets, as many as it takes for their rules to be the commonest."""
+        query, any_of = self._itemset_query()
+        plan = plan_search(query.but(shortest=max(self.query.shortest, 2)), any_of)
+        size = self.query.kept or 1
+        while True:
+            best = Best(plan.shape, query.effort, size)
+            run_search(self.db, plan, best, query.threads)
+            sides, columns = best.rows()
+            sets, counts = sides["itemset"], columns["count"]
+            if len(sets) < size:
+                return self._completed(sets, counts)
+            # Itemsets left out may tie with the last, and their rules may come before its rules.
+            sure = np.flatnonzero((counts > counts[-1]) | (sets.lengths < sets.lengths[-1]))
+            pool = self._completed(sets.take(sure), counts[sure])
+            if sum(map(len, self.split(pool))) >= (self.query.kept or 1):
+                return pool
+            if size > query.effort:
+                raise Overflow
+            size = min(4 * size, query.effort + 1)
+
+    def pool_of_result(self, source: Itemsets) -> Pool:
+        sets = source.sets
+        if source.family == "frequent" and source.origin.complete:
+            return Pool(sets, source.columns["count"], len(sets), self.db.n_items)
+        if type(self.db) is not type(source.catalogue) or source.data is not None:
+            count: Callable[[Sets], Array] = partial(count_sets, self.db)
+        elif source.family in LOSSLESS and source.origin.complete:
+            count = partial(_count_in, source.expand(self.query.effort))
+        else:
+            raise ValueError(
+                "Rules need the counts of subsets, which this result does not hold. Pass the "
+                "baskets too, as data=."
+            )
+        counts = source.columns["count"] if "count" in source.columns else count(sets)
+        return self._completed(sets, counts, count)
+
+    def _completed(
+        self, sets: Sets, counts: Array, count: Callable[[Sets], Array] | None = None
+    ) -> Pool:
+        usable = np.flatnonzero(self._usable(sets, counts))
+        most_dropped = self.max_consequent if self.min_improvement is None else UNBOUNDED
+        count = count or partial(count_sets, self.db, threads=self.query.threads)
+        return with_subsets(self.query, sets.take(usable), counts[usable], most_dropped, count)
+
+    def _usable(self, sets: Sets, counts: Array) -> Array:
+        """Which itemsets may be split into rules."""
+        query = self.query
+        usable = query.but(shortest=max(query.shortest, 2)).admits(sets)
+        usable &= counts >= query.least_count
+        if sets.items.min(initial=0) < 0:
+            n_absent = sets.sum(sets.items < 0)
+            usable &= (n_absent <= self.max_negations) & (n_absent < sets.lengths)
+        return usable
+
+    def split(self, pool: Pool) -> list[Array]:
+        """The pool's rules, in batches. A top search drops those that cannot be among the best."""
+        arrays, lengths = pool.arrays, pool.sets.lengths
+        rows = np.flatnonzero(self._usable(pool.sets, pool.counts)[: pool.n_whole])
+        longest, kept = lengths.max(initial=0), self.query.kept
+        found: list[Array] = []
+        lock = Lock()
+
+        def work(task: slice) -> None:
+            todo, scratch = rows[task], np.empty(2 * longest + 2, np.int64)
+            room, most = lengths[todo].sum() + 1, self._most_antecedents(pool.counts[todo])
+            while len(todo):
+                out = np.empty((room, 3), np.int32)
+                options = self.roles, self.max_consequent, scratch, out
+                n_done, size = split(*arrays, todo, most, *options)
+                if not n_done and room > self.query.effort:
+                    raise Overflow
+                todo, most, room = todo[n_done:], most[n_done:], room * (1 if n_done else 4)
+                rules = self._screened(pool, out[:size] if 2 * size > room else out[:size].copy())
+                with lock:
+                    found.append(rules)
+                    if kept is None and sum(map(len, found)) > self.query.limit:
+                        raise Overflow
+                    if kept and sum(map(len, found)) > 2 * kept + _TASK_ITEMS:
+                        found[:] = [self._best(pool, found, kept)]
+
+        parallel_map(work, spans(lengths[rows], _TASK_ITEMS), self.query.threads, "Making rules")
+        return found
+
+    def _most_antecedents(self, counts: Array) -> Array:
+        """For each rule count, the greatest antecedent count that leaves the rule confident."""
+        p, q = self.min_confidence.as_integer_ratio()
+        if not p:
+            return np.full(len(counts), len(self.db))
+        most = counts.astype(np.int64 if q < 2**31 else object) * q // p
+        return np.minimum(most, len(self.db)).astype(np.int64, copy=False)
+
+    def _screened(self, pool: Pool, rules: Array) -> Array:
+        if self.min_lift:
+            both, left, right = _counts(pool, rules)
+            rules = rules[_at_least(both * len(self.db), left * right, self.min_lift)]
+        if self.min_improvement is not None:
+            both, left, _ = _counts(pool, rules)
+            simpler = np.empty((2, len(rules)), np.int64)
+            best_simpler(*pool.arrays, rules, len(self.db), simpler)
+            gain = both * simpler[1] - simpler[0] * left
+            rules = rules[(gain > 0) & _at_least(gain, left * simpler[1], self.min_improvement)]
+        return rules
+
+    def _best(self, pool: Pool, batches: list[Array], n: int) -> Array:
+        """The first n by the measure, then count, then length, then each side's labels."""
+        rules = np.concatenate([np.empty((0, 3), np.int32), *batches])
+        scores = rules[:, 2] if self.by == "count" else self._measured(pool, rules)
+        scores = -scores if self.by in _LOWER_IS_BETTER else scores
+        if n < len(rules):
+            rows = contenders(scores, n)
+            rules, scores = rules[rows], scores[rows]
+        keys = [descending_ranks(scores)]
+        keys += [descending_ranks(rules[:, 2])] if self.by != "count" else []
+        lengths = pool.sets.lengths.astype(np.int32)
+        keys.append(lengths[rules[:, 0]] + lengths[rules[:, 1]])
+        keys += [_label_ranks(pool.sets, rules[:, side]) for side in (0, 1)]
+        return rules.take(sorted_positions(*keys)[:n], axis=0)
+
+    def _measured(self, pool: Pool, rules: Array) -> Array:
+        from workbench.measures import rule_measure
+
+        return rule_measure(self.by, len(self.db), *_counts(pool, rules))
+
+    def rows(self, pool: Pool, batches: list[Array], n: int) -> Rows:
+        rules = self._best(pool, batches, n)
+        names = "count", "antecedent_count", "consequent_count"
+        columns = dict(zip(names, _counts(pool, rules), strict=True))
+        if self.by != "count":
+            columns[self.by] = self._measured(pool, rules)
+        sides = {
+            "antecedent": pool.sets.take(rules[:, 0]),
+            "consequent": pool.sets.take(rules[:, 1]),
+        }
+        return Rows(sides, columns)
+
+
+def _counts(pool: Pool, rules: Array) -> tuple[Array, Array, Array]:
+    counts = rules[:, 2], pool.counts[rules[:, 0]], pool.counts[rules[:, 1]]
+    both, left, right = (column.astype(np.int64) for column in counts)
+    return both, left, right
+
+
+def _at_least(above: Array, below: Array, threshold: Fraction) -> Array:
+    """Whether each ratio reaches the threshold. Near-ties are settled in Python's integers."""
+    ratio = above / below
+    reaches = ratio >= float(threshold)
+    near = np.flatnonzero(np.abs(ratio - float(threshold)) <= 1e-12 * float(threshold))
+    p, q = threshold.as_integer_ratio()
+    reaches[near] = above[near].astype(object) * q >= below[near].astype(object) * p
+    return reaches
+
+
+def _label_ranks(sets: Sets, rows: Array) -> Array:
+    """For each of the rows, which may repeat, its set's place in label order."""
+    ranks = np.zeros(len(sets), np.int32)
+    ranks[rows] = 1
+    used = np.flatnonzero(ranks)
+    chosen = sets.take(used)
+    first = chosen.items[chosen.indptr[:-1]]
+    ranks[used[chosen.order(np.maximum(first, ~first))]] = np.arange(len(used))
+    return ranks[rows]
+
+
+def _count_in(frequent: Itemsets, sets: Sets) -> Array:
+    counts = np.empty(len(sets), np.int32)
+    known = {matrix.shape[1]: (rows, matrix) for rows, matrix in frequent.sets.by_length()}
+    for rows, matrix in sets.by_length():
+        index, (known_rows, known_sets) = SetIndex(matrix.shape[1]), known[matrix.shape[1]]
+        index.add(known_sets, frequent.columns["count"][known_rows])
+        counts[rows] = index.counts_of(matrix)
+    return counts
