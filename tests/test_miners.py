@@ -117,7 +117,7 @@ def counts_by_transform(matrix):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_wide_tables_and_merged_rows_agree_with_a_full_transform(seed):
-    """Thousands of baskets reach the vector, merging and row-list paths that small data does not."""
+    """Thousands of baskets reach the vector, merging and row-list paths, as few do not."""
     random, n_items = np.random.default_rng(seed), 15
     density = random.uniform(0, [0.15, 0.6, 1][seed % 3], n_items)
     matrix = random.random((int(random.choice([600, 5000, 40_000])), n_items)) < density

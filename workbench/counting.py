@@ -79,7 +79,7 @@ class Counter:
                 yield Pairs(range(roots.start, roots.stop), rows)
 
     def tally(self, sets: Array, *, none: bool = False, example: bool = False) -> Tally:
-        """Count sets of two or more codes, a row each. Rows with a common prefix should be adjacent.
+        """Count sets of two or more codes. Rows with a common prefix should be adjacent.
 
         The first code is an item that is present, or `n_items` for all the baskets.
         """
@@ -168,7 +168,7 @@ def _arrange(db: Any, matrix: Array) -> Iterator[tuple[Array, Array]]:
     ranks = np.sort(rank[matrix], axis=1)
     order = Sets.from_matrix(ranks).order(ranks[:, 0])
     codes = code_of[ranks[order]]
-    n_led = np.count_nonzero(codes[:, 0] >= 0)
+    n_led = int(np.count_nonzero(codes[:, 0] >= 0))
     for start, stop in pairwise([0, n_led, len(codes)]):
         if start < stop:
             part = codes[start:stop]

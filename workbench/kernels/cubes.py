@@ -133,7 +133,7 @@ def expand(
 
 @inline
 def _update_path(path: Pointer, length: int, record: Pointer) -> int:
-    """Keep the path in item order. Its words hold an item, its place, and whether it is optional."""
+    """Keep the path in item order. A word holds an item, its place, and whether it is optional."""
     kept, size = record[1], 0
     for place in range(length):
         path[size] = path[place]

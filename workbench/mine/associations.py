@@ -64,13 +64,13 @@ class RuleSearch:
         self.roles[excluded] = self.roles[~excluded[excluded >= 0]] = 0
 
     def _itemset_query(self) -> tuple[Query, tuple[int, ...]]:
-        """The frequent sets of present items that rules can come from, and items they need one of."""
+        """The frequent sets that rules can come from, and the items that they need one of."""
         query, n_items = self.query, self.db.n_items
         longest = query.longest
         if "antecedent" in self.sides:
             longest = min(longest, len(self.sides["antecedent"]) + self.max_consequent)
         present_sides = [side for side in self.sides.values() if min(side, default=0) >= 0]
-        any_of = min(present_sides, key=len, default=[])
+        any_of: list[int] = min(present_sides, key=len, default=[])
         itemsets = query.but(
             family="frequent",
             shortest=1,

@@ -157,7 +157,7 @@ class MaximalCollective(Collective):
     """The members that have no member above them. Constraints filter those, and prune nothing."""
 
     def __init__(self, query: Query, items: Array) -> None:
-        super().__init__(query.but(top=None), items)
+        super().__init__(query, items)
         self.min_count = 0
 
     @property

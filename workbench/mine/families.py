@@ -1,12 +1,14 @@
 """Runs a query for itemsets, by the search that suits its family."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, singledispatch
+from typing import Any
 
 import numpy as np
 
 from workbench.counting import closures, count_sets
 from workbench.kernels.jit import Array
+from workbench.measures.strength import matrix_strengths
 from workbench.mine.arguments import UNBOUNDED, Query
 from workbench.mine.cliques import Cliques
 from workbench.mine.collective_sets import Collective, MaximalCollective
@@ -14,7 +16,6 @@ from workbench.mine.collectors import Best, Overflow, best_of
 from workbench.mine.depth_first import find_all, plan_search, run_search
 from workbench.mine.lattice import Lattice
 from workbench.mine.summarising import Generators, NonDerivable
-from workbench.measures.strength import matrix_strengths
 from workbench.patterns import Itemsets, Origin, Rows, Sets
 from workbench.patterns.itemsets import best_itemsets
 
@@ -51,15 +52,21 @@ def _depth_first(query: Query, origin: Origin) -> Itemsets:
     return found
 
 
+@singledispatch
+def run_lattice(db: Any, lattice: Lattice) -> Lattice:
+    """Grow a lattice. A database whose passes are dear registers a way that takes fewer."""
+    return lattice.run()
+
+
 def grow_lattice(query: Query) -> Lattice:
     items = np.arange(query.db.n_items)
     if query.parameters.get("maximal"):
         kind = MaximalCollective if query.parameters.get("verify", True) else Cliques
-        return kind(query if kind is MaximalCollective else query.but(top=None), items).run()
+        return run_lattice(query.db, kind(query.but(top=None), items))
     items = items[~np.isin(items, query.exclude)]
     affinity = _affinity(query, items)
     for narrower, floor in _narrower_queries(query, affinity):
-        lattice = _LATTICES[query.family](narrower, items[affinity >= floor]).run()
+        lattice = run_lattice(query.db, _LATTICES[query.family](narrower, items[affinity >= floor]))
         if lattice.n_listed >= (query.top or 0):
             break
     return lattice
@@ -88,8 +95,8 @@ def _narrower_queries(query: Query, affinity: Array) -> Iterator[tuple[Query, fl
     would have no bar at all, so it is tried at high thresholds until it finds enough.
     """
     is_collective = query.family == "collective"
-    name, lowest = ("level", 1) if is_collective else ("min_count", query.least_count)
-    lowest = float(query.parameters.get("level", lowest))
+    name = "level" if is_collective else "min_count"
+    lowest = float(query.parameters.get("level", 1)) if is_collective else query.least_count
     slack = 1 - 1e-9  # Affinities are approximate.
     if query.top and (query.include or query.shortest > 1 + is_collective):
         size, tried = query.top, np.inf

@@ -177,7 +177,7 @@ class _Deduction:
         return items
 
     def _empty_cell(self, items: frozenset[int]) -> tuple[int, ...] | None:
-        """The absences of a rule that gives the count exactly, or None if the bounds leave a gap."""
+        """The absences of a rule that gives the count exactly, or None if no rule does."""
         sizes = range(1, int(min(self.depth or len(items), len(items))) + 1)
         rules = {cell: self._rule(items, cell) for n in sizes for cell in combinations(items, n)}
         lower = max([0, *(value for cell, value in rules.items() if len(cell) % 2 == 0)])

@@ -38,7 +38,7 @@ class Generators(Counted):
 class NonDerivable(Counted):
     """Sets whose subsets' counts leave their own count open."""
 
-    shown = ("count", "lower", "upper")
+    shown: tuple[str, ...] = ("count", "lower", "upper")
     keeps_links = True
 
     def __init__(self, query: Query, items: Array) -> None:

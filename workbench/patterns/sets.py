@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class Sets:
     def __len__(self) -> int:
         return len(self._indptr) - 1 if self._picked is None else len(self._picked)
 
-    def __getitem__(self, row: int) -> Array:
+    def __getitem__(self, row: Any) -> Array:
         source = range(len(self))[row] if self._picked is None else self._picked[row]
         return self._items[self._indptr[source] : self._indptr[source + 1]]
 
@@ -167,7 +168,7 @@ def in_label_order(codes: Array) -> Array:
 def spans(work: Array, most: float) -> list[slice]:
     """Cut the positions into runs whose work is about `most`, or one position's if that is more."""
     done = np.cumsum(work)
-    steps = np.arange(most, done[-1], most) if len(work) else []
+    steps = np.arange(most, done[-1] if len(work) else 0, most)
     cuts = sorted({0, *(np.searchsorted(done, steps) + 1).tolist(), len(work)})
     return [slice(start, stop) for start, stop in pairwise(cuts)]
 
