@@ -1,0 +1,80 @@
+from io import BytesIO
+
+import numpy as np
+import pytest
+
+import workbench as wb
+from workbench import plots
+
+CHAPTER = [list(basket) for basket in ["ABDE", "BCE", "ABDE", "ABCE", "ABCDE", "BCD"]]
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+
+def drawn(figure):
+    figure.savefig(BytesIO(), dpi=30)
+    return figure.axes[0]
+
+
+def texts(artists):
+    return [artist.get_text() for artist in artists]
+
+
+def test_item_frequencies():
+    axes = drawn(plots.item_frequencies(CHAPTER, top=3))
+    assert texts(axes.get_yticklabels()) == ["B", "E", "A"]
+    assert [bar.get_width() for bar in axes.patches] == [1, 5 / 6, 4 / 6]
+
+
+def test_heatmap_shows_each_pairs_measure():
+    axes = drawn(plots.pair_heatmap(CHAPTER, ["A", "C", "E"], measure="confidence"))
+    at = texts(axes.get_yticklabels()).index
+    values = axes.images[0].get_array()
+    assert (values[at("A"), at("E")], values[at("E"), at("A")]) == (1, 0.8)
+
+
+def test_upset_of_baskets_counts_exact_combinations():
+    figure = plots.upset(CHAPTER, ["A", "C"])
+    assert [bar.get_height() for bar in drawn(figure).patches] == [2, 2, 2]
+
+
+def test_upset_and_network_skip_single_items():
+    found = wb.closed(CHAPTER, min_count=3)
+    assert [bar.get_height() for bar in drawn(plots.upset(found)).patches] == [5, 4, 4, 4, 3, 3]
+    axes = drawn(plots.network(found, top=2))
+    assert sorted(texts(axes.texts)) == ["B", "C", "E"]
+    assert len(axes.patches) == 2
+
+
+def test_rule_scatter_copes_with_infinity():
+    rules = wb.rules(CHAPTER, min_count=3)
+    axes = drawn(plots.rule_scatter(rules, colour="conviction"))
+    finite = ~np.isnan(rules.to_frame("conviction")["conviction"])
+    assert len(axes.collections[0].get_offsets()) == finite.sum()
+
+
+@pytest.mark.parametrize("family", ["frequent", "collective"])
+def test_profile_curve(family):
+    profile = wb.profile(CHAPTER, family=family)
+    line = drawn(plots.profile_curve(profile)).lines[0]
+    assert max(line.get_ydata()) == profile.to_frame()["patterns"].max()
+
+
+def test_empty_inputs_say_so():
+    none, no_rules = wb.frequent(CHAPTER, min_count=9), wb.rules(CHAPTER, min_count=9)
+    figures = [plots.network(none), plots.upset(none), plots.rule_scatter(no_rules)]
+    figures += [plot([[]]) for plot in (plots.item_frequencies, plots.pair_heatmap, plots.upset)]
+    figures += [plots.profile_curve(wb.profile([[]]))]
+    for figure in figures:
+        assert drawn(figure).texts[0].get_text().startswith("Nothing to draw.")
+
+
+def test_huge_results_and_long_labels():
+    db = wb.load([[f"{number} " + "long " * 60 for number in range(13)], []])
+    rules = wb.rules(db, min_count=1)
+    assert "20,000 of 53,235 rules" in drawn(plots.rule_scatter(rules)).get_title("left")
+    found = wb.frequent(db, min_count=1)
+    for figure in (plots.network(rules), plots.upset(found), plots.pair_heatmap(db)):
+        assert drawn(figure).get_position().width > 0.25
+    with pytest.raises(ValueError, match="legible"):
+        plots.network(found, top=5000)

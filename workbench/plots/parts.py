@@ -1,0 +1,58 @@
+"""Pieces that several plots share."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.ticker import NullLocator
+
+from workbench.kernels.jit import Array
+from workbench.labels import Label
+from workbench.plots.style import FAINT, GREY, INK, Plot, as_text, new_figure
+from workbench.transactions import Catalogue
+
+MAX_DRAWN = 150
+
+
+def blank(reason: str | None) -> Plot:
+    """A figure that says why there is nothing to draw."""
+    figure, axes = new_figure(height=1.4)
+    axes.set_axis_off()
+    message = fill(as_text(f"Nothing to draw. {reason}", 350), 90)
+    axes.text(0.5, 0.5, message, ha="center", va="center", color=GREY, fontsize=10)
+    return figure
+
+
+def check_size(name: str, size: int) -> int:
+    if not isinstance(size, Integral) or not 1 <= size <= MAX_DRAWN:
+        raise ValueError(f"{name} must be from 1 to {MAX_DRAWN} for a legible plot, not {size!r}.")
+    return size
+
+
+def commonest(catalogue: Catalogue, n: int) -> Array:
+    """The codes of the n commonest items."""
+    return np.argsort(-catalogue.item_counts, kind="stable")[:n]
+
+
+def label_rows(axes: Axes, labels: Sequence[Label], width: int = 40) -> None:
+    """Name the rows 0, 1, … from the top down."""
+    axes.set_yticks(range(len(labels)), [as_text(label, width) for label in labels])
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False, axis="y")
+    axes.grid(axis="x", color=FAINT, linewidth=0.8)
+
+
+def colour_bar(axes: Any, drawn: Any, label: str) -> None:
+    bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.75, aspect=25, pad=0.02)
+    if isinstance(drawn.norm, LogNorm):
+        ticks = np.geomspace(*drawn.get_clim(), num=5)
+        bar.set_ticks(ticks, labels=[f"{t:,.0f}" if t >= 100 else f"{t:.3g}" for t in ticks])
+        bar.ax.yaxis.set_minor_locator(NullLocator())
+    bar.set_label(label, color=INK, fontsize=9)
+    bar.ax.tick_params(labelsize=8, color=GREY, labelcolor=INK)
+    bar.outline.set_visible(False)
