@@ -218,6 +218,9 @@ def test_one_notebook_takes_python_values_and_a_failure_keeps_the_last_report():
         run_notebook("n.ipynb", {"data": "why"}, "out")
     assert failure.value.kind == "AssertionError"
     assert report.read_bytes() == before
+    with pytest.raises(RunFailed):
+        run_notebook("n.ipynb", {}, "new/folder")
+    assert not Path("new").exists()
 
 
 def test_refreshed_outputs_are_the_same_each_time_and_name_no_folder():

@@ -1,8 +1,10 @@
 """Runs one notebook into one folder."""
 
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from workbench.batch import folders
@@ -20,7 +22,7 @@ def run_notebook(
     """Run a notebook, given by path or shipped name, and return the path of its report.html.
 
     `out` also gets the executed notebook, the tables, the figures and a manifest. If the run
-    fails, RunFailed is raised and `out` keeps what it had.
+    fails, RunFailed is raised and `out` is not touched.
     """
     from workbench.batch.making import make
 
@@ -30,7 +32,8 @@ def run_notebook(
     given = source.declared.check(parameters, source.path.name)
     job = Job(source.path.stem, source, given, Path.cwd(), timeout=timeout)
     folders.check_free(folder, job.fixed_files)
-    with folders.locked(folder) as drafts:
-        make(job, drafts / job.name, thread_count())
-        folders.publish(drafts / job.name, folder)
+    with TemporaryDirectory() as scratch:
+        make(job, Path(scratch, "run"), thread_count())
+        with folders.locked(folder) as drafts:
+            folders.publish(shutil.move(Path(scratch, "run"), drafts / "run"), folder)
     return folder / "report.html"

@@ -24,5 +24,5 @@ def run(args: argparse.Namespace) -> int:
                 copied += 1
             except FileExistsError:
                 print(f"Kept your {folder / part / source.name}")
-    print(f"Copied {copied} files to {folder}. There, try: jupyter lab, or workbench run paper")
+    print(f"Copied {copied} files to {folder}. In that folder, `workbench run paper` runs them.")
     return 0
