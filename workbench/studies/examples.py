@@ -1,11 +1,10 @@
-"""The small databases of the two texts, and the counter-examples to the paper's conjecture."""
+"""The paper's small databases, and the counter-examples to its conjecture."""
 
 from itertools import product
 
 from workbench.read import load
 from workbench.transactions import Transactions
 
-CHAPTER = "ABDE BCE ABDE ABCE ABCDE BCD"
 TABLE_1 = "XY XYZ XZ XZ Z Z Z Z"
 FAILS_FOR_FOUR = "d d c c b b bcd bcd abcd"
 FAILS_FOR_FIVE = "a b c d e bcde acde abde abce abcd"

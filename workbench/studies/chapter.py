@@ -1,0 +1,23 @@
+"""The example in Zaki and Meira's chapter, and what the chapter reports of it."""
+
+from workbench.derivation import itemset_name
+from workbench.patterns import Itemsets
+
+BASKETS = "ABDE BCE ABDE ABCE ABCDE BCD"
+MIN_COUNT = 3
+REPORTED = {
+    "frequent": "19",
+    "closed": "B, BC, BD, BE, ABE, BCE, ABDE",
+    "maximal": "BCE, ABDE",
+    "non-derivable": "A[0, 6], B[0, 6], C[0, 6], D[0, 6], E[0, 6], "
+    "AD[2, 4], AE[3, 4], CE[3, 4], DE[3, 4]",
+}
+
+
+def written(found: Itemsets) -> str:
+    """A result as the chapter lists it: shortest first, with bounds if it has them."""
+    rows = sorted(
+        found.to_frame().to_dict("records"), key=lambda r: (len(r["itemset"]), r["itemset"])
+    )
+    bounds = "[{lower}, {upper}]" if "lower" in found.columns else ""
+    return ", ".join(itemset_name(row["itemset"]) + bounds.format(**row) for row in rows)
