@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -113,8 +115,19 @@ def test_a_cell_may_hold_a_basket(read, cell):
     assert read(f'what,town\n"{cell}",York\n', item="what").to_lists() == [["jam", "tea"]]
 
 
+def test_lists_of_one_customer_stay_apart():
+    frame = pd.DataFrame({"customer": [1, 1], "date": [2, 3], "items": [["tea"], ["jam"]]})
+    for options in ({}, {"item": "items"}):
+        assert wb.load(frame, **options).to_lists() == [["tea"], ["jam"]]
+    assert wb.load(frame, basket="customer").to_lists() == [["jam", "tea"]]
+
+
 def test_commas_in_a_long_file_belong_to_the_label(read):
     assert read('order,item\n1,"salt, sea"\n1,"tin, wide"\n').labels == ("salt, sea", "tin, wide")
+
+
+def test_a_few_ids_that_differ_do_not_make_a_label_a_list(read):
+    assert read('order,item\n1,"salt, sea"\n2,tea\n').labels == ("salt, sea", "tea")
 
 
 def test_the_commonest_spelling_wins_and_ties_go_by_code_point():
@@ -150,9 +163,12 @@ def test_what_pandas_makes_of_sales():
         sales.astype("category"),
         sales.iloc[::-1],
         sales.to_dict("records"),
+        SALES,
     ):
         assert by_id(wb.load(source)) == expected
-    assert wb.load(pd.DataFrame(list(expected.values()))).to_lists() == list(expected.values())
+    assert wb.load(pd.DataFrame([["tea", "jam"], ["tea", None]])).to_lists() == list(
+        expected.values()
+    )
     assert by_id(wb.load([(7, "tea"), (7, "jam"), (9, "tea")], layout="long")) == expected
 
 
@@ -295,6 +311,14 @@ def test_attributes_of_baskets_and_customers():
 def test_a_bad_option_names_its_cause(source, options, cause):
     with pytest.raises(ValueError, match=cause):
         wb.load(source, **options)
+
+
+def test_the_manual_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "reading-data.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert examples
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples), {})
 
 
 def test_the_command_line_gives_options_that_load_takes(read):

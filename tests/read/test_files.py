@@ -141,6 +141,8 @@ def test_other_encodings_are_named(read):
         'TID,Items\n7,"tea, jam"\n9,tea\n4,"figs, jam"\n',
         '"","items"\n"1","{tea,jam}"\n"2","{tea}"\n"3","{figs,jam}"\n',
         ",0,1\n0,tea,jam\n1,tea,\n2,figs,jam\n",
+        "['tea', 'jam']\n['tea']\n['figs', 'jam']\n",
+        "Report,March\n\norder,item\n1,tea\n1,jam\n2,tea\n3,figs\n3,jam\n",
         "0,1\ntea,jam\ntea,\nfigs,jam\n",
         "tea,jam,figs\n1,TRUE,TRUE,FALSE\n2,TRUE,FALSE,FALSE\n3,FALSE,TRUE,TRUE\n",
         "who,tea,jam,figs\nAnn,2,1,\nBo,1,,\nCy,,3,1\nTotal,3,4,1\n",
@@ -155,7 +157,13 @@ def test_an_index_id_or_count_is_never_an_item(read, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["007,tea\n7,jam,tea\n", "0,1,2\n1,2\n3\n", "item1,item2\nitem2\n", "oat milk\n\ntea,jam\n"],
+    [
+        "007,tea\n7,jam,tea\n",
+        "0,1,2\n1,2\n3\n",
+        "1,2,3\n",
+        "item1,item2\nitem2\n",
+        "oat milk\n\ntea,jam\n",
+    ],
 )
 def test_a_first_row_or_column_of_items_is_kept(read, text):
     assert read(text).to_lists() == [sorted(line.split(",")) for line in text.split("\n") if line]
@@ -169,7 +177,8 @@ def test_a_first_row_or_column_of_items_is_kept(read, text):
         ("Beleg,Ware,Preis\n11,Tee,2\n11,Brot,3\n12,Tee,2\n", "basket='Beleg', item='Ware'"),
         ("0,1\n1,1\n1,0\n", "header=|layout="),
         ("0,1,2\n5,6,\n7,,\n", "header=True"),
-        ("tea jam\ntea figs\n", "separator=' '"),
+        ("a b\na c\nb c\na b c\n", "separator=' '"),
+        ("0 1 1\n1 0 0\n", "layout='onehot'"),
         ("tea,jam,town\n1,0,York\n0,1,York\n1,1,Bath\n", "layout='onehot'"),
         ("member,date,item\n1,2024-01-01,tea\n1,2024-01-02,jam\n", r"basket=\['member', 'date'\]"),
         ("order,sku,description\n1,A,tea\n1,B,jam\n", "'sku' or 'description'"),
@@ -188,10 +197,15 @@ def test_options_settle_the_doubt(read):
     assert read("1 tea\n1 jam\n2 tea\n", layout="long", separator=" ").to_lists() == both
     assert read("tea jam\ntea\n", separator=" ").to_lists() == both
     assert read("a,b\ntea,jam\ntea,\n", layout="baskets", header=True).to_lists() == both
+    assert read("Receipt,First,Then\n5,tea,jam\n8,tea,\n", layout="baskets").to_lists() == both
     assert read("March\ntea,jam\ntea\n", skip_rows=1).to_lists() == both
     assert read("tea+jam\ntea\n", item_separator="+").to_lists() == both
     assert read("tea,jam,town\n1,1,York\n1,0,York\n", ignore="town").to_lists() == both
     assert read("1 0\n0 1\n", layout="onehot").to_lists() == [["1"], ["2"]]
+
+
+def test_a_single_column_holds_whole_labels(read):
+    assert read('oat milk\n"salt, sea"\ntea\n').to_lists() == [["oat milk"], ["salt, sea"], ["tea"]]
 
 
 def test_workbook_cells_read_as_their_text(read):
@@ -207,7 +221,10 @@ def test_two_sheets_of_data_need_a_choice(read):
     assert read(book, sheet="june").labels == read(book, sheet=1).labels == ("jam",)
 
 
-ARFF = "% shop\n@RELATION r\n@attribute 'oat milk' {0,1}\n@attribute size {small, 'very, big'}\n@data\n"
+ARFF = (
+    "% shop\n@RELATION r\n@attribute 'oat milk' {0,1}\n"
+    "@attribute size {small, 'very, big'}\n@data\n"
+)
 
 
 def test_dense_arff(read):

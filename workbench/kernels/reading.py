@@ -53,7 +53,9 @@ def number_keys(keys: Array, number_of: Array, n_seen: int, codes: Array) -> int
 
 @kernel
 def place_items(rows: Array, items: Array, next_place: Array, indices: Array) -> None:
-    """Write each item at the next free place of its row."""
+    """Write each item at the next free place of its row, unless that is -1."""
     for position in range(len(rows)):
-        indices[next_place[rows[position]]] = items[position]
-        next_place[rows[position]] += 1
+        row = rows[position]
+        if row >= 0:
+            indices[next_place[row]] = items[position]
+            next_place[row] += 1

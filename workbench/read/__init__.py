@@ -14,6 +14,7 @@ from workbench.read.files import may_be_fimi, parse_file, read_bytes
 from workbench.read.fimi import read_numbers
 from workbench.read.frames import (
     array_sheet,
+    column_sheet,
     frame_sheet,
     is_series,
     library_of,
@@ -21,6 +22,7 @@ from workbench.read.frames import (
     record_sheet,
     row_sheet,
 )
+from workbench.read.header import names_columns
 from workbench.read.joins import add_attributes, apply_lookup
 from workbench.read.layouts import check_no_surplus, read_sheet, tidy_sheet
 from workbench.read.lists import read_lists
@@ -71,6 +73,8 @@ def load(source: Any, **options: Any) -> Transactions:
         if sheet.from_file and not len(sheet):
             raise InputError("The file names its columns, but holds no data.")
         found, owner = read_sheet(sheet, asked, notes)
+    elif asked.layout is None:
+        _check_not_flags(found)
     if needs_cleaning:
         found = clean_labels(found, asked.exact_labels, notes)
     if asked.lookup is not None:
@@ -111,6 +115,8 @@ def _open_object(source: Any, options: Options, notes: list[str]) -> Sheet | Bas
     if isinstance(source, Transactions):
         found = Baskets(source.indptr.copy(), source.indices.copy(), source.labels, source.ids)
     elif isinstance(source, Mapping):
+        if options.layout not in (None, "baskets") or names_columns(list(source), options):
+            return column_sheet(source)
         found = replace(read_lists(source.values()), ids=list(source))
     elif (
         isinstance(source, Iterable)
@@ -130,6 +136,19 @@ def _open_object(source: Any, options: Options, notes: list[str]) -> Sheet | Bas
         )
     _check_unused(options, "a collection of baskets")
     return found
+
+
+def _check_not_flags(baskets: Baskets) -> None:
+    """Equal rows of true and false, or of 0 and 1 in a file, are more likely one-hot than items."""
+    if len(baskets.labels) != 2 or len(baskets) < 2:
+        return
+    sizes = np.diff(baskets.indptr)
+    flags = {repr(label) for label in baskets.labels} in ({"True", "False"}, {"'0'", "'1'"})
+    if flags and sizes.min() == sizes.max() > 2:
+        raise InputError(
+            "Every row has the same number of flags. Give layout='onehot' if each column is an "
+            "item, or layout='baskets' if the flags themselves are the items."
+        )
 
 
 def _check_unused(options: Options, kind: str) -> None:

@@ -16,11 +16,14 @@ from workbench.transactions import offsets
 
 
 class Entries(NamedTuple):
-    """Row `rows[i]` holds the item `labels[codes[i]]`."""
+    """Row `rows[i]` holds the item `labels[codes[i]]`. Entries of row -1 are left out."""
 
     rows: Array
     codes: Array
     labels: Sequence[Any]
+
+    def moved(self, new_rows: Array) -> Entries:
+        return self._replace(rows=new_rows[self.rows])
 
 
 @dataclass
@@ -81,14 +84,14 @@ def renumber(pieces: Sequence[Array], bound: int) -> tuple[Array, Array]:
 
 def assemble(n_baskets: int, parts: Sequence[Entries], ids: Any = None) -> Baskets:
     """Gather entries, in any order, into baskets. Parts that share a label share that item."""
-    lengths = np.zeros(n_baskets, np.int64)
+    lengths = np.zeros(n_baskets + 1, np.int64)
     for part in parts:
         np.add.at(lengths, part.rows, 1)
-    indptr = offsets(lengths)
+    indptr = offsets(lengths[:-1])
     next_place, indices = indptr.copy(), np.empty(indptr[-1], np.int32)
     codes, labels = number(label for part in parts for label in part.labels)
     for part in parts:
         own, codes = codes[: len(part.labels)], codes[len(part.labels) :]
         rows = np.require(part.rows, np.int32, ["C", "W"])
-        place_items(rows, own[part.codes], next_place, indices)
+        place_items(rows, np.append(own, np.int32(-1))[part.codes], next_place, indices)
     return Baskets(indptr, indices, labels, ids)

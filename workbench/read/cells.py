@@ -11,24 +11,26 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.read.baskets import Baskets, Entries
 from workbench.read.lists import is_collection, read_lists
-from workbench.read.sheet import Column
+from workbench.read.sheet import SAMPLE_VALUES, Column
 from workbench.transactions import take_rows
 
-_SAMPLE = 1000
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(['\"].*\)|(frozen)?set\(.*\)", re.DOTALL)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
+def is_written_list(cell: Any) -> bool:
+    return isinstance(cell, str) and _BRACKETED.fullmatch(cell.strip()) is not None
+
+
 def holds_baskets(column: Column) -> bool:
     """Whether the cells are lists, or most are lists written out as Python, JSON or R would."""
-    cells = column.values[:_SAMPLE]
-    written = sum(isinstance(c, str) and bool(_BRACKETED.fullmatch(c.strip())) for c in cells)
-    return column.holds_lists or 2 * written > len(cells)
+    cells = column.values[:SAMPLE_VALUES]
+    return column.holds_lists or 2 * sum(map(is_written_list, cells)) > len(cells)
 
 
 def find_item_separator(column: Column) -> str | None:
     """The mark that parts the items, if a third of the cells have one."""
-    cells = [value for value in column.values[:_SAMPLE] if isinstance(value, str)]
+    cells = [value for value in column.values[:SAMPLE_VALUES] if isinstance(value, str)]
     share = {mark: sum(mark in cell for cell in cells) for mark in "\n|;,"}
     mark = max(share, key=share.__getitem__)
     return mark if share[mark] and 3 * share[mark] >= len(cells) else None
@@ -49,7 +51,7 @@ def split_cells(column: Column, separator: str | None) -> Entries:
 def _items(cell: Any, separator: str | None, written: bool) -> Any:
     if not isinstance(cell, str):
         return cell if is_collection(cell) else [cell]
-    if written and _BRACKETED.fullmatch(cell.strip()):
+    if written and is_written_list(cell):
         return _written_list(cell.strip(), separator or ",")
     parts = cell.split(separator) if separator else [cell]
     return [item for part in parts if (item := part.strip())]

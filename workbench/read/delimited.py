@@ -91,9 +91,16 @@ def is_one_column_of_lines(sample: Sequence[Row], options: Options) -> bool:
     cells = [row[0] for row in sample if row and row[0].strip()]
     if options.item_separator or any(cell.strip() for row in sample for cell in row[1:]):
         return False
-    if options.item is not None and not options.basket or any(c[0] in "[{(" for c in cells[-1:]):
+    if options.item is not None and not options.basket:
         return False
-    return any(3 * sum(mark in cell for cell in cells) >= len(cells) > 0 for mark in SEPARATORS)
+    if not cells or cells[-1][0] in "[{(":
+        return False
+    mark = max(SEPARATORS, key=lambda mark: sum(mark in cell for cell in cells))
+    parts = [part for cell in set(cells) for part in {p.strip() for p in cell.split(mark)}]
+    # The parts of true lines recur in other lines, unlike those of a label such as "salt, sea".
+    return 3 * sum(mark in cell for cell in cells) >= len(cells) and (
+        len(set(parts)) < len(parts) or all(mark in cell for cell in cells)
+    )
 
 
 def read_lines_in_cells(rows: Iterable[Row], options: Options, notes: list[str]) -> Sheet | Baskets:
@@ -121,8 +128,8 @@ def _parse(lines: Callable[[], Iterable[str]], separator: str, skipped: int) -> 
             yield row
     except csv.Error:
         raise InputError(
-            f"Line {skipped + done + 1:,} opens a quote that is not closed. "
-            'Close it, and write a quote inside quotes as "".'
+            f"Line {skipped + done + 1:,} opens a quote that is not closed, or has a cell of "
+            f'over {csv.field_size_limit():,} characters. Write a quote inside quotes as "".'
         ) from None
 
 

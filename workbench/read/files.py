@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,17 +14,20 @@ from typing import Any
 from workbench.errors import InputError
 from workbench.read.arff import read_arff
 from workbench.read.baskets import Baskets
+from workbench.read.cells import is_written_list
 from workbench.read.delimited import SEPARATORS, open_text, read_delimited
 from workbench.read.excel import read_workbook
 from workbench.read.fimi import line_runs, read_spaced
 from workbench.read.frames import arrow_columns, record_sheet
+from workbench.read.header import SAMPLE_ROWS
 from workbench.read.joins import needed_columns
 from workbench.read.lists import read_lists
 from workbench.read.options import COLUMN_OPTIONS, FILE_OPTIONS, Options
-from workbench.read.sheet import Sheet
+from workbench.read.sheet import Column, Sheet
 
 _WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_START = re.compile(r'\{\s*"[^"]*"\s*:|\[\s*(["\[{]|\d+\s*[,\]]|\]|$)')
+_JSON_START = re.compile(r'\{\s*"[^"]*"\s*:.*|\[\s*[\[{].*|[\[{]')
+_LINE_OPTIONS = ("separator", "header", "skip_rows")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -89,31 +93,52 @@ def _encoding(data: bytes, options: Options, notes: list[str]) -> str:
 def _parse_text(
     data: bytes, suffix: str, encoding: str, options: Options, notes: list[str]
 ) -> tuple[Sheet | Baskets, str | None]:
-    head = [line.strip() for line in islice(open_text(data, encoding), 1000)]
+    head = [line.strip() for line in islice(open_text(data, encoding), SAMPLE_ROWS)]
     if any("\0" in line for line in head):
         raise InputError(
             "The file is not text, a workbook or Parquet. If it is text, give its encoding=."
         )
-    content = [line for line in head if line and line[0] not in "#%"]
-    first = content[0].lower() if content else ""
+    lines = [line for line in head[options.skip_rows :] if line and line[0] not in "#%"]
+    first = lines[0].lower() if lines else ""
     if suffix == ".arff" or first.startswith("@relation"):
-        implied = None if options.item is not None else "table"
+        options.refuse(_LINE_OPTIONS, "an ARFF file")
+        implied = "table" if options.item is None else "long"
         return read_arff(open_text(data, encoding), options, notes), implied
-    if suffix in (".json", ".jsonl", ".ndjson") or (_JSON_START.match(first) and '"' in first):
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.fullmatch(first):
+        options.refuse(_LINE_OPTIONS, "a JSON file")
         return _read_json(data.decode(encoding)), None
-    is_spmf = first.startswith(("@converted_from", "@item="))
-    numeric = all(
-        re.fullmatch(r"[-\d:\s]+" if suffix != ".tsv" else r"\d+", line) for line in content
-    )
-    unparted = not any(mark in line for line in content for mark in SEPARATORS)
-    is_dat = suffix in (".dat", ".fimi", ".spmf")
-    if may_be_fimi(options) and content:
-        spaced = options.separator == " " and not any('"' in line for line in content)
-        if is_spmf or spaced or (numeric and (unparted or is_dat)) or (is_dat and unparted):
+    if lines and may_be_fimi(options) and all(map(is_written_list, lines)):
+        return Sheet([Column.of("items", open_text(data, encoding))], from_file=True), "baskets"
+    if lines and _is_spaced(lines, suffix, options):
+        if may_be_fimi(options) and not any('"' in line for line in lines if line[0] != "@"):
             return read_spaced(data.decode(encoding), notes), None
-    if options.separator is None and unparted and (numeric or is_dat):
-        options = replace(options, separator=" ")
+        if not any("\t" in line for line in lines):
+            options = replace(options, separator=" ")
     return read_delimited(data, encoding, options, notes), None
+
+
+def _is_spaced(lines: Sequence[str], suffix: str, options: Options) -> bool:
+    """Whether white space parts the items of each line."""
+    if options.separator is not None:
+        return options.separator == " "
+    if lines[0].upper().startswith(("@CONVERTED_FROM", "@ITEM=")):
+        return True
+    is_fimi = suffix in (".dat", ".fimi", ".spmf")
+    numeric = all(re.fullmatch(r"[-\d:\s]+", line) for line in lines)
+    if any(mark in line for line in lines for mark in SEPARATORS):
+        return numeric and is_fimi
+    if numeric or is_fimi:
+        return True
+    words = [word for line in set(lines) for word in line.split()]
+    # In a .csv file, each line is one label unless there are fewer words than different lines.
+    in_doubt = len(set(words)) < len(set(lines)) if suffix in (".csv", ".tsv") else True
+    told = options.given("layout", "item_separator", *COLUMN_OPTIONS)
+    if len(words) > len(set(lines)) and in_doubt and not told:
+        raise InputError(
+            "No line has a comma, semicolon, tab or bar between its items. Give separator=' ' "
+            "if spaces part them, or layout='baskets' if each line is one item."
+        )
+    return False
 
 
 def _read_parquet(data: bytes, options: Options) -> Sheet:
@@ -132,14 +157,13 @@ def _read_parquet(data: bytes, options: Options) -> Sheet:
 def _read_json(text: str) -> Sheet | Baskets:
     """JSON Lines, or one array. Numbers stay text, as in any other text file."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    gap = re.compile(r"[\s,]*")
+    start_of_value = re.compile(r"[^\s,]")
     values: list[Any] = []
-    position = len(text) - len(text.lstrip())
+    position = 0
     try:
-        while position < len(text):
-            value, position = decoder.raw_decode(text, position)
+        while start := start_of_value.search(text, position):
+            value, position = decoder.raw_decode(text, start.start())
             values.append(value)
-            position += len(gap.match(text, position)[0])  # type: ignore[index]
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"The file is not valid JSON: {error}.") from None
     if not values:

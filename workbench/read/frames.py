@@ -9,7 +9,7 @@ import numpy as np
 from workbench.driver import parallel_map
 from workbench.errors import InputError
 from workbench.read.baskets import Baskets
-from workbench.read.lists import is_collection, is_missing
+from workbench.read.lists import is_collection, is_missing, plain_values
 from workbench.read.options import COLUMN_OPTIONS, Options
 from workbench.read.sheet import Column, Sheet
 
@@ -58,7 +58,7 @@ def _arrow_column(name: Any, cells: Any) -> Column:
     values = encoded.dictionary.to_pylist()
     column = Column(name, encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), values)
     if encoded.dictionary.null_count or pa.types.is_floating(encoded.dictionary.type):
-        column = column.map(lambda value: None if is_missing(value) else value)
+        column = column.keep(~column.where(is_missing), blank_rest=True)
     # A column of categories may list some that no row holds.
     return column.keep(slice(None)) if pa.types.is_dictionary(cells.type) else column
 
@@ -83,7 +83,7 @@ def _pandas_column(name: Any, cells: Any) -> Column:
         codes, distinct = cells.factorize()
     except (TypeError, NotImplementedError):  # Lists cannot be hashed.
         return Column.of(name, cells.tolist())
-    values = distinct.tolist()
+    values = plain_values(distinct.tolist())
     holds_lists = cells.dtype == object and any(map(is_collection, values))
     return Column(name, codes.astype(np.int32), values, holds_lists=holds_lists)
 
@@ -94,6 +94,12 @@ def record_sheet(records: Sequence[Any]) -> Sheet:
         raise InputError(f"{strays[0]!r:.60} is not a record of named values, as the first is.")
     names = dict.fromkeys(name for record in records for name in record)
     return Sheet([Column.of(name, (record.get(name) for record in records)) for name in names])
+
+
+def column_sheet(columns: Mapping[Any, Any]) -> Sheet:
+    if not all(map(is_collection, columns.values())) or len(set(map(len, columns.values()))) > 1:
+        raise InputError("In a dict of columns, every column must be a list of the same length.")
+    return Sheet([Column.of(name, cells) for name, cells in columns.items()])
 
 
 def row_sheet(rows: Sequence[Any]) -> Sheet:

@@ -102,12 +102,15 @@ def _find_header(rows: Sequence[Row], options: Options) -> int | None:
     usual_extent = sorted(map(_extent, rows))[len(rows) // 2]
     for at, row in enumerate(top):
         # A title has fewer cells than the header, and does not occur again.
-        if at and _size(row) <= max(map(_size, top[:at])):
+        above = max(map(_size, top[:at]), default=0)
+        if at and (_size(row) < max(2, above) or at + 1 == len(rows)):
             continue
         trial = _Trial(row, rows[at + 1 :])
         if any(title[0] in trial.below for title in top[:at]):
             break
-        is_wide = _extent(trial.row) >= min(usual_extent, usual_extent // 2 + 2)
+        is_wide = _size(row) > above and _extent(trial.row) >= min(
+            usual_extent, usual_extent // 2 + 2
+        )
         if trial.has_usual_names() or (is_wide and trial.is_header(options)):
             return at
         if at and is_wide and _size(row) > 3:
@@ -147,9 +150,12 @@ class _Trial:
             pattern = shape(self.row[numbered[0]])
             later = {cell for other in self.body for cell in other[numbered[0] :]}
             if not self.row[0] or pattern not in {shape(c.removesuffix(".0")) for c in later}:
-                return pattern == "0" or not any(self.row[at] in later for at in numbered)
+                recurs = any(self.row[at] in later for at in numbered)
+                return self.is_even if pattern == "0" else not recurs
         usual = with_role(self.names, "basket", "customer", "item", "date", "quantity", "index")
-        has_id = has_role(self.row[0], "basket", "customer") and self.row[0].endswith("id")
+        has_id = has_role(self.row[0], "basket", "customer") and (
+            self.row[0].endswith("id") or all("0" in shape(other[0]) for other in self.body)
+        )
         telling = usual == self.names or has_id or names_columns(self.row, Options())
         return telling and not any(name in self.below for name in usual)
 
@@ -162,7 +168,7 @@ class _Trial:
         if options.layout == "table" or options.given("bins", "binning"):
             return 2 * self.n_recurring < len(self.names)
         if options.layout == "long" or options.named_columns:
-            return not self._is_like_data()
+            return not self.is_like_data()
         if self.row[0] == "0" and len(slots(self.row)) == len(self.row) and self.is_even:
             return self._heads_flags() or self._doubt()
         if options.layout == "baskets" or not self.is_even:
@@ -173,7 +179,7 @@ class _Trial:
             return False
         return not self.row[0] or (len(self.names) > 1 and self._heads_table())
 
-    def _is_like_data(self) -> bool:
+    def is_like_data(self) -> bool:
         first = self.row[0]
         like_next = (
             bool(self.body) and shape(first) == shape(self.body[0][0]) and "0" in shape(first)
@@ -197,7 +203,7 @@ class _Trial:
         if any(c and not is_number(name) and all(map(may_be_number, c)) for name, c in pairs):
             return True
         repeating = any(cells and 2 * len(cells) <= cells.total() for cells in self.columns)
-        if self._is_like_data() or not repeating or len(self.body) < MANY_ROWS // 2:
+        if self.is_like_data() or not repeating or len(self.body) < MANY_ROWS // 2:
             return False
         gaps = sum(_size(row) < _extent(row) for row in self.body)
         is_ragged = len(set(map(_size, self.body))) > 1 and 4 * gaps <= len(self.body)
@@ -222,7 +228,8 @@ def _count_titles(rows: Sequence[Row], places: Sequence[int]) -> int:
             break
         wordy = wordy or bool(_TITLE.search(row[0]))
         set_off = places[at + 1] > places[at] + 1
-        if row[0].startswith("# ") or (set_off and wordy):
+        only_gap = len(rows) > MANY_ROWS and places[-1] - places[at + 1] == len(rows) - at - 2
+        if row[0].startswith("# ") or (set_off and (wordy or only_gap)):
             titles = at + 1
     return titles
 
@@ -231,18 +238,11 @@ def _check_baskets(rows: Sequence[Row], options: Options) -> None:
     """Stop if rows without a header might be anything but baskets."""
     sizes = Counter(map(_size, rows))
     width, n_rows = sizes.most_common(1)[0]
-    if max(sizes) == 1:
-        spaced = sum(" " in "".join(row) for row in rows)
-        if 2 * spaced > len(rows) > 1 and not options.given("separator", "item_separator"):
-            raise InputError(
-                "No line has a comma, semicolon, tab or bar between its items. Give separator=' ' "
-                "if spaces part them, or layout='baskets' if each line is one item."
-            )
-        return
     is_even = n_rows >= 0.9 * len(rows) and len(rows) > 1 and width > 1
     repeats = sum(len(set(row) - {""}) < _size(row) for row in rows)
     pairs = width == 2 and all("0" in shape(row[0]) for row in rows)
     flags = all(is_flag(cell) or not cell for row in rows for cell in row)
-    if flags or (is_even and (pairs or not _shares_values(rows) or 2 * repeats > len(rows))):
-        advice = " Add header=True if the first row names them." * (options.header is None)
-        raise unsure_of_layout([str(n + 1) for n in range(width)], advice)
+    if is_even and (flags or pairs or not _shares_values(rows) or 2 * repeats > len(rows)):
+        if options.header is None and not _Trial(rows[0], rows[1:]).is_like_data():
+            raise unsure_of_layout(rows[0], " Add header=True or header=False for the first row.")
+        raise unsure_of_layout([str(n + 1) for n in range(width)])

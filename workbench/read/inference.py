@@ -10,15 +10,15 @@ from workbench.read.cells import find_item_separator, holds_baskets
 from workbench.read.names import has_role, is_id_name, slots, with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS, column_roles, holds_flags
-from workbench.read.sheet import Column, Sheet
+from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet
 from workbench.read.spelling import examples, fold, shape
 from workbench.read.values import is_number, is_positive, may_be_number
 
 
 def choose_layout(sheet: Sheet, options: Options) -> str:
     """The layout that was asked for, or else the only one that fits."""
-    if options.layout == "baskets" and options.item is not None and not sheet.surplus:
-        return "long"  # Its reader also takes a cell that holds a whole basket.
+    if options.item is not None and not options.basket and holds_baskets(sheet[options.item]):
+        return "baskets"
     if options.layout or options.item is not None:
         return options.layout or "long"
     if options.given("bins", "binning") and not options.given("attributes", "join"):
@@ -46,9 +46,11 @@ def _by_names(sheet: Sheet, options: Options) -> str | None:
     names = sheet.names
     keys = list(options.basket) or with_role(names, "basket") or with_role(names, "customer")
     items = [c for c in sheet.columns if has_role(c.name, "item") and c.name not in keys]
-    items = [column for column in items if not (column.values and _holds_marks(column))]
+    items = [column for column in items if len(names) == 2 or not _holds_marks(column)]
     if not keys or not items or options.columns or slots(names):
         return None
+    if not options.basket and len(items) == 1 and holds_baskets(items[0]):
+        return "baskets"
     if len(keys) > 1 or not sheet[keys[0]].is_distinct:
         return "long"
     if sheet.surplus:
@@ -77,7 +79,7 @@ def _by_values(sheet: Sheet, options: Options) -> str | None:
     if sheet.surplus or mostly_marks or any(map(holds_baskets, columns)) or _may_be_long(sheet):
         return None
     columns = column_roles(sheet, "table", options).items
-    mixed = len({all(map(may_be_number, column.values)) for column in columns}) == 2
+    mixed = len({all(map(may_be_number, column.values[:SAMPLE_VALUES])) for column in columns}) == 2
     telling = len(columns) > 2 and (mixed or len(sheet) >= MANY_ROWS)
     return "table" if telling and not _like_baskets(columns) else None
 
@@ -94,7 +96,11 @@ def _holds_marks(column: Column) -> bool:
 
 def _are_counts(columns: Sequence[Column]) -> bool:
     """Whether the cells are numbers of which most are blank or 0, as in a pivot table."""
-    if not all(holds_flags(c) or all(map(may_be_number, c.values)) for c in columns):
+    if not all(
+        holds_flags(c) or all(map(may_be_number, c.values[:SAMPLE_VALUES])) for c in columns
+    ):
+        return False
+    if any(len(column.values) > len(column.codes) / 2 > SAMPLE_VALUES for column in columns):
         return False
     shares = [column.where(is_positive).mean() for column in columns]
     is_sparse = len(columns) > 1 and np.mean(shares) <= 0.6 and max(shares) < 1
@@ -131,7 +137,7 @@ def _may_be_long(sheet: Sheet) -> bool:
         if has_role(column.name, "basket", "customer"):
             return True
         many = max(2, len(sheet) / 100) <= len(column.values) <= 0.8 * len(sheet)
-        if many and all("0" in shape(str(value)) for value in column.values[:100]):
+        if many and all("0" in shape(str(value)) for value in column.values[:SAMPLE_VALUES]):
             in_runs = np.count_nonzero(np.diff(column.codes)) < 1.1 * len(column.values)
             leads = (
                 column is sheet.columns[0] and len(sheet.columns) < 5 and len(column.values) > 120

@@ -32,7 +32,8 @@ def group_rows(
     if not keys:
         return Groups(np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1), kept.sum(), None)
     keys = [_as_key(sheet, column, options, notes) for column in keys]
-    keys = _filled_down(keys, kept, notes)
+    if sheet.from_file:
+        keys = _filled_down(keys, kept, notes)
     named = kept.copy()
     for column in keys:
         named &= column.codes >= 0
@@ -49,7 +50,7 @@ def _as_key(sheet: Sheet, column: Column, options: Options, notes: list[str]) ->
     if column.holds_lists and not column.is_index:
         raise InputError(f"Column {column.name!r} holds lists, so it cannot name a basket.")
     if sheet.from_file and column.values and isinstance(column.values[0], str):
-        text = "\n".join(column.values)
+        text = "\n".join(map(str, column.values))
         if "E+" in text and (rounded := _ROUNDED.search(text)):
             raise InputError(
                 f"Column {column.name!r} holds ids such as {rounded[0]!r}, which a spreadsheet has "
@@ -61,7 +62,7 @@ def _as_key(sheet: Sheet, column: Column, options: Options, notes: list[str]) ->
 
 def _without_stand_ins(column: Column, notes: list[str]) -> Column:
     """Among many numbered ids, NA or NULL means no id, and not one huge basket."""
-    words = [value for value in column.values if not value[-1].isdigit()]
+    words = [value for value in column.values if not str(value)[-1].isdigit()]
     if not words or len(column.values) < _MANY_IDS or not all(map(is_unknown, words)):
         return column
     notes.append(f"Took {words[0]!r} in {column.name!r} to mean that a line has no id.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.kernels.jit import Array
-from workbench.read.baskets import Baskets, Entries, assemble
+from workbench.read.baskets import Baskets, assemble
 from workbench.read.inference import choose_layout
 from workbench.read.long import read_long
 from workbench.read.names import has_role
@@ -66,6 +66,8 @@ def _is_stray_text(column: Column, row: int) -> bool:
     if code < 0 or len(column.codes) < 4 or np.count_nonzero(column.codes == code) > 1:
         return False
     texts = (at for at, v in enumerate(column.values) if not (may_be_number(v) or is_flag(v)))
+    if may_be_number(column.values[code]):
+        return False
     return len(column.values) > 1 and list(islice(texts, 2)) == [code]
 
 
@@ -102,13 +104,7 @@ def read_sheet(sheet: Sheet, options: Options, notes: list[str]) -> tuple[Basket
         parts, (owner, n_baskets, ids) = read_wide(sheet, layout, options, notes)
     if layout != "table" and not options.given("attributes", "join"):
         options.refuse(["bins", "binning"], f"layout={layout!r} without attributes")
-    return assemble(n_baskets, [_by_basket(part, owner) for part in parts], ids), owner
-
-
-def _by_basket(part: Entries, owner: Array) -> Entries:
-    baskets = owner[part.rows]
-    kept = slice(None) if baskets.min(initial=0) >= 0 else baskets >= 0
-    return Entries(baskets[kept], part.codes[kept], part.labels)
+    return assemble(n_baskets, parts, ids), owner
 
 
 def check_no_surplus(sheet: Sheet) -> None:

@@ -34,6 +34,12 @@ def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or value != value
 
 
+def plain_values(values: list[Any]) -> list[Any]:
+    """With NumPy's numbers, flags and texts as the Python values that they equal."""
+    kinds = np.number, np.bool_, np.str_
+    return [value.item() if isinstance(value, kinds) else value for value in values]
+
+
 def _read_plain(baskets: list[Any]) -> Baskets | None:
     """Lists and tuples of ints and strs, or None for anything else."""
     if not getattr(sys, "_is_gil_enabled", lambda: True)():
@@ -68,8 +74,7 @@ def _read_any(baskets: list[list[Any]]) -> Baskets:
         raise _bad_item(baskets) from error
     if (indices < 0).any() or not all(map(_is_item, labels)):
         raise _bad_item(baskets)
-    labels = [label.item() if isinstance(label, np.number | np.str_) else label for label in labels]
-    return Baskets(offsets(np.fromiter(map(len, baskets), np.int64)), indices, labels)
+    return Baskets(offsets(np.fromiter(map(len, baskets), np.int64)), indices, plain_values(labels))
 
 
 def _is_item(item: Any) -> bool:

@@ -12,8 +12,9 @@ from workbench.read.cells import find_item_separator, holds_baskets, split_cells
 from workbench.read.keys import Groups, group_rows
 from workbench.read.names import find_column, with_role
 from workbench.read.options import Options
+from workbench.read.roles import MANY_ROWS
 from workbench.read.sheet import Column, Sheet
-from workbench.read.spelling import examples
+from workbench.read.spelling import examples, fold
 from workbench.read.values import is_positive, is_unknown
 
 
@@ -38,7 +39,7 @@ def long_columns(names: Sequence[Any], options: Options) -> LongColumns:
         raise ValueError(f"Column {options.item!r} cannot be both the basket and the item.")
     others = [name for name in names if name not in basket + items]
     baskets = [basket] if basket else _basket_choices(others)
-    if len(names) == 2:
+    if len(names) == 2 and (options.item is None or options.layout == "long"):
         items = items or [
             next(n for n in reversed(names) if [n] not in baskets or len(baskets) > 1)
         ]
@@ -87,11 +88,11 @@ def unsure_of_columns(
 
 
 def read_long(sheet: Sheet, options: Options, notes: list[str]) -> tuple[list[Entries], Groups]:
-    """Each row's items, and each row's basket."""
+    """Each basket's items, and each row's basket."""
     names = long_columns(sheet.names, options)
     item, keys = sheet[names.item], [sheet[name] for name in names.basket]
     separator, listed = options.item_separator, holds_baskets(item)
-    if not listed and all(key.is_distinct for key in keys) and len(keys) < 2:
+    if not listed and _has_a_row_for_each_basket(item, keys):
         separator = separator or find_item_separator(item)
     if not keys and not listed and not separator:
         raise unsure_of_columns(sheet.names, [], [item.name])
@@ -109,7 +110,16 @@ def read_long(sheet: Sheet, options: Options, notes: list[str]) -> tuple[list[En
     groups = group_rows(sheet, keys, kept & (item.codes >= 0), options, notes)
     if groups.owner.min(initial=0) < 0:
         item = item.keep(groups.owner >= 0, blank_rest=True)
-    return [split_cells(item, separator) if listed or separator else item.entries()], groups
+    if listed or separator:
+        return [split_cells(item, separator).moved(groups.owner)], groups
+    return [Entries(groups.owner, item.codes, item.values)], groups
+
+
+def _has_a_row_for_each_basket(item: Column, keys: Sequence[Column]) -> bool:
+    """In a few rows, ids may all differ by chance, so the column's name must then be plural."""
+    plural = fold(item.name).endswith(("s", "list", "set", "basket"))
+    telling = plural or len(item.codes) >= MANY_ROWS
+    return not keys or (telling and len(keys) == 1 and keys[0].is_distinct)
 
 
 def _bought(quantity: Column, notes: list[str]) -> Array:

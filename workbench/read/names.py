@@ -9,7 +9,8 @@ from workbench.read.spelling import examples, fold
 
 _NUMBER = "(id|no|nr|num|number|key|code|ref|reference)"
 _BASKET = (
-    "(order|invoice|basket|transaction|trans|txn|tx|bill|receipt|ticket|cart|session|sale|visit)"
+    "(order|invoice|basket|transaction|trans|txn|tx|bill|receipt|ticket|cart|session|sale|visit"
+    "|bestellung|rechnung|beleg|commande|facture|pedido)"
 )
 _ITEM = "(item|product|prod|article|artikel|produit|producto|produkt|sku|upc|ean|barcode|goods)"
 _ROLES = {

@@ -10,7 +10,7 @@ from workbench.read.cells import holds_baskets
 from workbench.read.dates import is_date
 from workbench.read.names import has_role, is_id_name, slots
 from workbench.read.options import Options
-from workbench.read.sheet import Column, Sheet
+from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet
 from workbench.read.spelling import fold
 from workbench.read.values import is_number, is_positive, may_be_flag
 
@@ -27,11 +27,10 @@ class Roles(NamedTuple):
 
 def column_roles(sheet: Sheet, layout: str, options: Options) -> Roles:
     """Sort the columns. An index, an id or a count of the items is not an item."""
-    if options.columns:
-        index = [column for column in sheet.columns if column.is_index]
-        return Roles([sheet[name] for name in options.columns], index)
     taken = {sheet[name] for name in options.named_columns}
     free = [c for c in sheet.columns if c not in taken and (c.values or c.name != "")]
+    if named := options.columns or [options.item] * (options.item is not None):
+        return Roles([sheet[name] for name in named], free)
     items = [column for column in free if not column.is_index]
     if layout == "baskets" and (numbered := slots([column.name for column in items])):
         items = [items[position] for position in numbered]
@@ -65,7 +64,7 @@ def is_id(sheet: Sheet, column: Column, layout: str) -> bool:
         named = named or (layout != "table" and has_role(column.name, "basket", "customer"))
         return column.name == "" or (named and not holds_flags(column))
     if named or has_role(column.name, "index", "basket", "customer"):
-        return not all(isinstance(value, bool) for value in column.values)
+        return named or has_role(column.name, "index") or not holds_flags(column)
     if column is not sheet.columns[0] or len(sheet.columns) < 2:
         return False
     if layout != "onehot":
@@ -91,11 +90,11 @@ def _holds_dates(column: Column) -> bool:
 
 def _counts_items(column: Column, columns: Sequence[Column], layout: str) -> bool:
     """Whether a column gives the number of items in each row, or their total."""
-    if len(columns) < 2 or not all(map(is_number, column.values)):
+    if not all(map(is_number, column.values[:SAMPLE_VALUES])):
         return False
     named = has_role(column.name, "count", "total")
     if named and not holds_flags(column):
-        return True
+        return len(columns) > 1
     if not named and (len(column.codes) < MANY_ROWS or len(column.values) < 3):
         return False
     sizes = np.zeros(len(column.codes), np.int32)

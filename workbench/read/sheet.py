@@ -14,6 +14,9 @@ from workbench.read.lists import is_collection, is_missing
 from workbench.read.names import find_column
 from workbench.read.spelling import trim
 
+# How many of a column's values show what kind it holds.
+SAMPLE_VALUES = 1000
+
 
 @dataclass(eq=False)
 class Column:
@@ -61,9 +64,17 @@ class Column:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
 
     def map(self, change: Callable[[Any], Any]) -> Column:
-        """With each value changed. Equal results are merged, and None leaves a cell blank."""
-        changed = list(map(change, self.values))
-        if changed == self.values and None not in changed:
+        return self.renamed(list(map(change, self.values)))
+
+    def without(self, test: Callable[[Any], Any]) -> Column:
+        """With the values that pass the test left blank."""
+        if not any(map(test, self.values)):
+            return self
+        return self.map(lambda value: None if test(value) else value)
+
+    def renamed(self, changed: list[Any]) -> Column:
+        """With a new name for each value. Equal names are merged, and None leaves a cell blank."""
+        if changed == self.values:
             return self
         codes, values = number(changed)
         return replace(self, codes=np.append(codes, np.int32(-1))[self.codes], values=values)
@@ -121,7 +132,7 @@ class Sheet:
         """A column whose text is trimmed if it came from a file. Empty text is a blank cell."""
         if column.holds_lists:
             return column
-        return column.map(trim if self.from_file else lambda value: None if value == "" else value)
+        return column.map(trim) if self.from_file else column.without(lambda value: value == "")
 
 
 def any_filled(columns: Iterable[Column], n_rows: int) -> Array:

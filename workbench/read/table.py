@@ -12,7 +12,7 @@ from workbench.read.bins import name_bins
 from workbench.read.cells import split_cells
 from workbench.read.names import find_column, is_id_name
 from workbench.read.options import Options
-from workbench.read.sheet import Column, Sheet
+from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet
 from workbench.read.spelling import examples
 from workbench.read.values import is_number, is_unknown, parse_numbers
 
@@ -35,13 +35,16 @@ def table_items(
         if column.holds_lists:
             part = split_cells(column, None)
         else:
-            column = column.map(lambda value: None if value == "?" else value)
+            column = column.without(lambda value: value == "?")
             bins = bins_of.get(position, common_bins)
-            ranges = _ranges(sheet, column, bins, position in bins_of, options, notes)
-            if ranges is not None:
-                if len(set(ranges.values())) < len(ranges):
+            known = column.without(is_unknown)
+            if known.values and (position in bins_of or _is_numeric(known, sheet.from_file)):
+                numbers = parse_numbers(column.name, known.values, options.decimal, sheet.separator)
+                if position in bins_of and numbers.count(None) == len(numbers):
+                    raise InputError(f"Column {column.name!r} holds no numbers to put into bins.")
+                column = _binned(known, numbers, bins, options.binning, notes)
+                if len(column.values) < len(known.values):
                     binned.append(column.name)
-                column = column.map(ranges.get)
             missing += int(np.count_nonzero(column.codes < 0))
             part = column.entries()
         parts.append(part._replace(labels=[f"{column.name}={value}" for value in part.labels]))
@@ -52,33 +55,33 @@ def table_items(
     return parts
 
 
-def _ranges(
-    sheet: Sheet, column: Column, bins: Any, asked: bool, options: Options, notes: list[str]
-) -> dict[Any, Any] | None:
-    """What each value becomes, if the column holds numbers."""
-    known = column.map(lambda value: None if is_unknown(value) else value)
-    if not known.values or not (asked or _is_numeric(known, sheet.from_file)):
-        return None
-    numbers = parse_numbers(column.name, known.values, options.decimal, sheet.separator)
-    read = [at for at, number in enumerate(numbers) if number is not None]
-    if not read:
-        if asked:
-            raise InputError(f"Column {column.name!r} holds no numbers to put into bins.")
-        return None
-    distinct, place = np.unique([numbers[at] for at in read], return_inverse=True)
-    counts = np.bincount(place, known.counts()[read])
-    names = name_bins(distinct, counts, bins, options.binning)
-    ranges = {known.values[at]: names[own] for at, own in zip(read, place.tolist(), strict=True)}
-    if words := [value for value in known.values if value not in ranges]:
-        notes.append(f"Kept {examples(words)} in the numeric column {column.name!r} as text.")
-    return ranges | {word: word for word in words}
+def _binned(
+    column: Column,
+    numbers: Sequence[float | None],
+    bins: Any,
+    binning: str | None,
+    notes: list[str],
+) -> Column:
+    """The column with each number replaced by the name of its bin."""
+    amounts, names = np.array(numbers, np.float64), np.array(column.values, object)
+    read = ~np.isnan(amounts)
+    if read.any():
+        distinct, place = np.unique(amounts[read], return_inverse=True)
+        counts = np.bincount(place, column.counts()[read])
+        names[read] = np.array(name_bins(distinct, counts, bins, binning), object)[place]
+    if not read.all():
+        notes.append(
+            f"Kept {examples(names[~read])} in the numeric column {column.name!r} as text."
+        )
+    return column.renamed(names.tolist())
 
 
 def _is_numeric(column: Column, from_file: bool) -> bool:
     """Whether nearly all values are amounts. Codes such as 007, and text in a frame, are not."""
-    texts = [value for value in column.values if isinstance(value, str)]
+    values = column.values[:SAMPLE_VALUES]
+    texts = [value for value in values if isinstance(value, str)]
     if (texts and not from_file) or any(re.fullmatch(r"0\d+", text) for text in texts):
         return False
     if column.is_nominal or is_id_name(column.name) or _CODE_NAME.search(str(column.name)):
         return False
-    return sum(map(is_number, column.values)) >= _NUMERIC_SHARE * len(column.values)
+    return sum(map(is_number, values)) >= _NUMERIC_SHARE * len(values)

@@ -10,6 +10,8 @@ from unicodedata import normalize
 from workbench.errors import InputError
 from workbench.read.spelling import fold
 
+_NUMBER_TYPES = (float, int, Decimal, Real)
+_PLAIN = re.compile(r"-?\d+(\.\d+)?(e-?\+?\d+)?", re.ASCII)
 _TRUE = {"true", "t", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero", "sí"}
 _FALSE = {"false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"}
 _UNKNOWN = {"", "?", "-", "–", "—", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", r"\n"}
@@ -27,13 +29,13 @@ _WITH_MARK = {
 
 def is_unknown(value: Any) -> bool:
     """Whether a value is a usual stand-in for a number that is not known."""
-    return isinstance(value, str) and fold(value) in _UNKNOWN
+    return isinstance(value, str) and value.strip().lower() in _UNKNOWN
 
 
 def is_number(value: Any) -> bool:
     if isinstance(value, str):
         return _parts(value) is not None
-    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    return isinstance(value, _NUMBER_TYPES) and not isinstance(value, bool)
 
 
 def is_flag(value: Any) -> bool:
@@ -41,7 +43,7 @@ def is_flag(value: Any) -> bool:
     if isinstance(value, str):
         text = fold(value)
         return text in _TRUE or text in _FALSE or bool(re.fullmatch(r"[01]([.,]0+)?", text))
-    return isinstance(value, Real | Decimal) and value in (0, 1)
+    return isinstance(value, _NUMBER_TYPES) and value in (0, 1)
 
 
 def may_be_flag(value: Any) -> bool:
@@ -58,7 +60,7 @@ def is_positive(value: Any) -> bool | None:
     The sign of 1,234 is the same whichever mark is the decimal one.
     """
     if not isinstance(value, str):
-        return float(value) > 0 if isinstance(value, Real | Decimal) else None
+        return float(value) > 0 if isinstance(value, _NUMBER_TYPES) else None
     if (text := fold(value)) in _TRUE or text in _FALSE:
         return text in _TRUE
     if parts := _parts(value):
@@ -74,6 +76,10 @@ def parse_numbers(
     The decimal mark is the one that reads more of the column. If both read all of it, yet differ,
     a point is taken at its word unless cells are parted by semicolons, as where commas are decimal.
     """
+    if set(map(type, values)) <= {int, float}:
+        return list(map(float, values))
+    if decimal != "," and separator != ";" and all(map(_PLAIN.fullmatch, map(str, values))):
+        return list(map(float, values))
     parts = [_parts(value) if isinstance(value, str) else None for value in values]
     if len({match["unit"].strip() for match in parts if match and match["unit"]}) > 1:
         return [None] * len(values)

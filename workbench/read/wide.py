@@ -22,7 +22,7 @@ from workbench.read.values import is_positive, is_unknown
 def read_wide(
     sheet: Sheet, layout: str, options: Options, notes: list[str]
 ) -> tuple[list[Entries], Groups]:
-    """Each row's items, and each row's basket."""
+    """Each basket's items, and each row's basket."""
     notes.append(f"Read with layout={layout!r}: {LAYOUTS[layout]}.")
     columns, left_out = column_roles(sheet, layout, options)
     if left_out:
@@ -43,7 +43,7 @@ def read_wide(
     if not options.basket:
         ids = [c for c in left_out if c.is_index or (c.is_distinct and is_id(sheet, c, layout))]
         groups = groups._replace(ids=_row_ids(ids, kept))
-    return parts, groups
+    return [part.moved(groups.owner) for part in parts], groups
 
 
 def _row_ids(columns: Sequence[Column], kept: Array) -> list[Any] | None:
