@@ -35,5 +35,6 @@ def run_notebook(
     with TemporaryDirectory() as scratch:
         make(job, Path(scratch, "run"), thread_count())
         with folders.locked(folder) as drafts:
-            folders.publish(shutil.move(Path(scratch, "run"), drafts / "run"), folder)
+            shutil.move(Path(scratch, "run"), drafts)
+            folders.publish(drafts / "run", folder)
     return folder / "report.html"
