@@ -1,0 +1,162 @@
+"""Sliders, item search, and a table and a plot that follow them, for JupyterLab."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+import workbench as wb
+from workbench import plots, tables
+from workbench.labels import label_text, set_text
+from workbench.patterns import Result
+from workbench.prose import NOT_MATHS
+from workbench.transactions import as_baskets
+
+_FAMILIES = ("frequent", "closed", "maximal", "generators", "non_derivable", "collective", "rules")
+_LEVELS = (1.01, 1.02, 1.05, 1.1, 1.15, 1.2, 1.3, 1.5, 2, 3, 5, 10, 100)
+_LIMIT = 100_000
+_ROWS = 100
+_MATCHES = 50
+_DRAWN = 15
+
+
+def explore(db: Any, family: str = "frequent") -> "Explorer":
+    """An interactive view of `db`. Its `.result` is what it shows, for use in further cells."""
+    if family not in _FAMILIES:
+        raise ValueError(f"family must be one of {', '.join(_FAMILIES)}, not {family!r}.")
+    return Explorer(as_baskets(db), family)
+
+
+class Explorer(widgets.VBox):
+    """Mining runs on a thread of its own, so the controls and the kernel stay responsive."""
+
+    def __init__(self, db: Any, family: str) -> None:
+        self.db, self._result = db, None
+        self._worker = ThreadPoolExecutor(1)
+        self._latest: Future[None] | None = None
+        self._add_controls(family)
+        self.status, self.table, self.explanation = (widgets.HTML() for _ in range(3))
+        self.table.layout = {"flex": "1 1 26em", "min_width": "0"}
+        self.table.add_class("jp-RenderedHTMLCommon")
+        self.explanation.add_class("jp-RenderedHTMLCommon")
+        self.plot = widgets.Image(layout={"width": "38em", "max_width": "100%"})
+        self.pattern = widgets.Dropdown(description="Explain", layout={"width": "40em"})
+
+        thresholds = [self.min_count, self.min_length, self.level, self.min_confidence]
+        for control in (self.family, self.item, *thresholds):
+            control.observe(self._request, "value")
+        self.search.observe(self._offer_items, "value")
+        self.pattern.observe(self._explain, "value")
+        rows = [[self.family, self.search, self.item], thresholds, [self.table, self.plot]]
+        wrapping = {"flex_flow": "row wrap", "align_items": "flex-start"}
+        choices, sliders, views = (widgets.HBox(row, layout=wrapping) for row in rows)
+        super().__init__([choices, sliders, self.status, views, self.pattern, self.explanation])
+        self._request()
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {self.db!r}>"
+
+    @property
+    def result(self) -> Result | None:
+        """The patterns for the present settings, once mined. None if they were refused."""
+        if self._latest is not None:
+            self._latest.result()
+        return self._result
+
+    def _add_controls(self, family: str) -> None:
+        common = wb.frequent(self.db, top=500, min_length=2).columns["count"]
+        start = int(common[-1]) if len(common) else 1
+        ladder = np.geomspace(1, self.db.item_counts.max(initial=1), 40).round().astype(int)
+        counts = sorted({*ladder.tolist(), start})
+        look = {
+            "continuous_update": False,
+            "style": {"description_width": "initial"},
+            "layout": {"width": "28em"},
+        }
+        self.family = widgets.Dropdown(options=_FAMILIES, value=family, description="Family")
+        self.search = widgets.Text(description="Search", placeholder="part of an item's name")
+        self.item = widgets.Dropdown(options=[("any item", -1)], description="Must hold")
+        self.min_count = widgets.SelectionSlider(
+            options=[(f"{c:,} ({c / max(len(self.db), 1):.2%})", c) for c in counts],
+            value=start,
+            description="Least count",
+            **look,
+        )
+        self.min_length = widgets.IntSlider(2, 1, 8, description="Fewest items", **look)
+        self.level = widgets.SelectionSlider(
+            options=_LEVELS, value=1.1, description="Level", **look
+        )
+        self.min_confidence = widgets.SelectionSlider(
+            options=[(f"{percent}%", percent / 100) for percent in range(5, 101, 5)],
+            value=0.3,
+            description="Least confidence",
+            **look,
+        )
+
+    def _offer_items(self, _: Any) -> None:
+        """An exact match first, then the commonest items whose names hold the text."""
+        text, labels = self.search.value.strip().casefold(), self.db.labels
+        by_count = np.argsort(-self.db.item_counts, kind="stable").tolist() if text else []
+        codes = [code for code in by_count if text in str(labels[code]).casefold()]
+        codes.sort(key=lambda code: str(labels[code]).casefold() != text)
+        options = [(label_text(labels[code]), code) for code in codes[:_MATCHES]]
+        options.append(("any item" if codes or not text else "no match, so any item", -1))
+        self.item.options = options
+        self.item.value = options[0][1]
+
+    def _request(self, _: Any = None) -> None:
+        family = self.family.value
+        arguments = {"min_count": self.min_count.value, "min_length": self.min_length.value}
+        for owner, name in (("collective", "level"), ("rules", "min_confidence")):
+            slider = getattr(self, name)
+            slider.layout.display = None if family == owner else "none"
+            if family == owner:
+                arguments[name] = slider.value
+        if self.item.value not in (None, -1):
+            arguments["include"] = [self.db.labels[self.item.value]]
+        if self._latest is not None:
+            self._latest.cancel()
+        self.status.value = "Mining …"
+        self._latest = self._worker.submit(self._update, family, arguments)
+
+    def _update(self, family: str, arguments: dict[str, Any]) -> None:
+        try:
+            found, summary = self._mine(family, arguments)
+        except (ValueError, MemoryError) as refusal:
+            found, summary = None, str(refusal)
+        self._show(found)
+        if found is not None:
+            given = "".join(f", {k}={v!r}" for k, v in found.parameters.items() if k != "limit")
+            summary += f" wb.{family}(db{given})"
+        self.status.value = f'<span class="{NOT_MATHS}">{escape(summary)}</span>'
+
+    def _mine(self, family: str, arguments: dict[str, Any]) -> tuple[Result, str]:
+        miner = getattr(wb, family)
+        try:
+            found = miner(self.db, **arguments, limit=_LIMIT)
+        except wb.TooManyPatterns:
+            found = miner(self.db, **arguments, top=_ROWS)
+            return found, f"More than {_LIMIT:,} patterns; these are the best {len(found)}:"
+        return found, found.why_empty or f"{len(found):,} pattern{'s' * (len(found) > 1)}:"
+
+    def _show(self, found: Any) -> None:
+        self._result, self.pattern.options = found, []
+        self.plot.layout.display = None if found else "none"
+        if not found:
+            self.table.value = ""
+            return
+        first, is_rules = found.head(_ROWS), found.family == "rules"
+        frame = first.to_frame("lift")
+        caption = f"The first {_ROWS}." if len(found) > _ROWS else ""
+        self.table.value = tables.to_html(tables.columns_of(frame), caption)
+        figure = plots.rule_scatter(found) if is_rules else plots.network(first, _DRAWN)
+        self.plot.value = figure._repr_png_()
+        patterns = list(first) if is_rules else [(itemset,) for itemset in first]
+        self.pattern.options = [(" ⇒ ".join(map(set_text, sides)), sides) for sides in patterns]
+        self.pattern.index = 0
+
+    def _explain(self, _: Any) -> None:
+        sides = self.pattern.value
+        self.explanation.value = wb.explain(self.db, *sides)._repr_html_() if sides else ""
