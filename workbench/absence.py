@@ -185,10 +185,10 @@ def _collective(q: Question) -> Reasons:
             )
     if q.setting("maximal"):
         sets = q.result.sides["itemset"]
-        for row in np.flatnonzero(np.any([_holding(sets, im) for im in q.images], axis=0))[
-            :1
-        ].tolist():
-            yield f"It is not maximal: the result lists {q.text(sets[row].tolist())}."
+        holders = np.any([_holding(sets, image) for image in q.images], axis=0)
+        if holders.any():
+            larger = sets[int(holders.argmax())].tolist()
+            yield f"It is not maximal: the result lists {q.text(larger)}."
 
 
 def _rules(q: Question) -> Reasons:

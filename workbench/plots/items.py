@@ -75,7 +75,8 @@ def pair_heatmap(db: Any, items: Any = None, *, top: int = 20, measure: str = "s
     axes.set_xticks(range(size), names, rotation=50, ha="right", rotation_mode="anchor")
     axes.set_facecolor(FAINT)
     axes.grid(False)
-    colour_bar(axes, image, measure + (" (1 is independence)" if measure in _RATIOS else ""))
+    key = (f"{measure} (1 is independence)", "both") if measure in _RATIOS else (measure,)
+    colour_bar(axes, image, *key)
     label_axes(axes, f"The {measure} of each pair")
     return figure
 

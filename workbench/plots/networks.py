@@ -34,10 +34,10 @@ def network(result: Result, top: int = 25) -> Plot:
     group_of = _walk(patterns)
     if len(group_of) > MAX_DRAWN:
         return blank(f"These patterns hold {len(group_of):,} items, and {MAX_DRAWN} fit.")
-    place = dict(zip(group_of, _ring(len(group_of)), strict=True))
+    place = dict(zip(group_of, _ring(list(group_of.values())), strict=True))
     colour_of = {code: COLOURS[group % len(COLOURS)] for code, group in group_of.items()}
 
-    figure, axes = new_figure(8.5, max(2.4, 1.2 + 0.125 * len(place)))
+    figure, axes = new_figure(8.5, max(2.4, 1.2 + 0.13 * len(place)))
     counts = shown.columns.get("count", np.ones(len(shown)))
     widths = 0.7 + 2.3 * np.sqrt(counts / max(counts.max(), 1))
     for row, pattern in enumerate(patterns):
@@ -89,11 +89,13 @@ def _walk(patterns: list[list[int]]) -> dict[int, int]:
     return group_of
 
 
-def _ring(size: int) -> Array:
-    """Places down the right of the ring and up its left, evenly spaced in height."""
-    halves = []
-    for side, count in ((1, (size + 1) // 2), (-1, size // 2)):
-        y = side * (1 - (2 * np.arange(count) + 1) / count)
+def _ring(groups: list[int]) -> Array:
+    """Places down the left of the ring and up its right, evenly spaced in height."""
+    size, halves = len(groups), []
+    near_middle = range(max(size // 2 - size // 8, 1), size // 2 + size // 8 + 1)
+    turn = min(near_middle, key=lambda at: (groups[at - 1] == groups[at], abs(2 * at - size)))
+    for side, count in ((-1, turn), (1, size - turn)):
+        y = side * ((2 * np.arange(count) + 1) / count - 1)
         halves.append(np.column_stack([side * (0.3 + 0.7 * np.sqrt(1 - y**2)), y]))
     return np.concatenate(halves)
 

@@ -47,8 +47,8 @@ def label_rows(axes: Axes, labels: Sequence[Label], width: int = 40) -> None:
     axes.grid(axis="x", color=FAINT, linewidth=0.8)
 
 
-def colour_bar(axes: Any, drawn: Any, label: str) -> None:
-    bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.75, aspect=25, pad=0.02)
+def colour_bar(axes: Any, drawn: Any, label: str, extend: str = "neither") -> None:
+    bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.75, aspect=25, pad=0.02, extend=extend)
     if isinstance(drawn.norm, LogNorm):
         ticks = np.geomspace(*drawn.get_clim(), num=5)
         bar.set_ticks(ticks, labels=[f"{t:,.0f}" if t >= 100 else f"{t:.3g}" for t in ticks])
