@@ -27,6 +27,7 @@ from workbench.read.sheet import Sheet
 SEPARATORS = "\t;|,"
 # Below this size, importing Arrow takes longer than the csv module does.
 ARROW_BYTES = 4_000_000
+_SEPARATOR_ROWS = 200
 _BLOCK_BYTES = 1 << 24
 
 
@@ -69,18 +70,21 @@ def read_delimited(
 def find_separator(lines: Sequence[str], options: Options) -> str:
     """The mark that gives a known header, else even rows, else the most rows with two cells."""
 
-    def merit(separator: str) -> tuple[bool, bool, int, int]:
-        rows = [row for row in _reader(lines[:200], separator) if any(map(str.strip, row))]
+    lines = lines[:_SEPARATOR_ROWS]
+
+    def merit(separator: str) -> tuple[bool, bool, int, int, int]:
+        rows = [row for row in _reader(lines, separator) if any(map(str.strip, row))]
         split = [len(row) > 1 and sum(map(bool, map(str.strip, row))) > 1 for row in rows]
         if not any(split):
-            return False, False, 0, 0
+            return False, False, 0, 0, 0
         body = rows[split.index(True) :]
         even = len(set(map(len, body))) == 1 and 2 * len(body) > len(rows)
         named = any(len(row) > 1 and names_columns(row, options) for row in rows[:MOST_TITLE_ROWS])
         quotes = sum(cell.count('"') for row in rows for cell in row)
-        return named, even, sum(split), -quotes
+        as_in_prose = any(f"{separator} " in line for line in lines)
+        return named, even, sum(split), -quotes, -as_in_prose
 
-    present = [mark for mark in SEPARATORS if any(mark in line for line in lines[:200])]
+    present = [mark for mark in SEPARATORS if any(mark in line for line in lines)]
     if len(present) > 1:
         return max(present, key=merit)
     return present[0] if present else ","

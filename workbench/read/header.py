@@ -14,7 +14,7 @@ from workbench.read.names import has_role, matching, slots, with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
 from workbench.read.spelling import examples, fold, shape, trim
-from workbench.read.values import is_flag, is_number, may_be_flag, may_be_number
+from workbench.read.values import is_flag, is_number, is_unknown, may_be_flag, may_be_number
 
 Row = Sequence[str]
 
@@ -156,7 +156,8 @@ class _Trial:
         has_id = has_role(self.row[0], "basket", "customer") and (
             self.row[0].endswith("id") or all("0" in shape(other[0]) for other in self.body)
         )
-        telling = usual == self.names or has_id or names_columns(self.row, Options())
+        all_usual = usual == self.names and (len(usual) > 1 or self.is_even)
+        telling = all_usual or has_id or names_columns(self.row, Options())
         return telling and not any(name in self.below for name in usual)
 
     def is_header(self, options: Options) -> bool:
@@ -164,7 +165,7 @@ class _Trial:
         if options.header:
             return True
         if options.layout == "onehot":
-            return not all(map(may_be_flag, self.names[1:] or self.names))
+            return self._is_unlike_flags()
         if options.layout == "table" or options.given("bins", "binning"):
             return 2 * self.n_recurring < len(self.names)
         if options.layout == "long" or options.named_columns:
@@ -190,17 +191,38 @@ class _Trial:
     def _heads_flags(self) -> bool:
         """Whether most columns say only if the item above them is present."""
         flagged = [
-            bool(cells) and all(may_be_flag(cell) or cell == name for cell in cells)
+            not all(map(is_unknown, cells))
+            and all(may_be_flag(cell) or cell == name for cell in cells)
             for name, cells in zip(self.names, self.columns, strict=True)
         ]
-        marked = any(map(is_flag, self.below)) and 2 * sum(flagged) >= sum(map(bool, self.columns))
-        by_name = all(flagged) and any(_size(row) < _extent(row) for row in self.body)
-        return (marked or by_name) and not all(map(may_be_flag, self.names[1:] or self.names))
+        n_flagged = sum(flagged)
+        n_filled = sum(not all(map(is_unknown, cells)) for cells in self.columns)
+        if not n_flagged or 2 * n_flagged < n_filled or not self._is_unlike_flags():
+            return False
+        flags = [cell for cell in self.below if is_flag(cell)]
+        if not flags:
+            return n_flagged == n_filled and any(_size(row) < _extent(row) for row in self.body)
+        # One column of letters such as t or x may just as well hold items.
+        telling = (
+            n_flagged > 1 or any(len(flag) > 1 for flag in flags) or len(self.body) > MANY_ROWS
+        )
+        recurs = any(name in self.below for name in self.names if not is_number(name))
+        return telling and (n_flagged == n_filled or not recurs)
+
+    def _is_unlike_flags(self) -> bool:
+        """An item may be called X or N, so a letter counts as a flag only if it is used as one."""
+        used = {"0", "1", "true", "false", *self.below}
+        return not all(may_be_flag(name) and name in used for name in self.names[1:] or self.names)
 
     def _heads_table(self) -> bool:
         """Whether a name stands above numbers, or stands out from values that repeat."""
-        pairs = list(zip(self.names, self.columns, strict=True))
-        if any(c and not is_number(name) and all(map(may_be_number, c)) for name, c in pairs):
+        pairs = zip(self.names, self.columns, strict=True)
+        numeric = [
+            name
+            for name, cells in pairs
+            if all(map(may_be_number, cells)) and any(map(is_number, cells))
+        ]
+        if not all(map(is_number, numeric)):
             return True
         repeating = any(cells and 2 * len(cells) <= cells.total() for cells in self.columns)
         if self.is_like_data() or not repeating or len(self.body) < MANY_ROWS // 2:

@@ -10,11 +10,11 @@ from workbench.errors import InputError
 from workbench.kernels.jit import Array
 from workbench.read.dates import merge_dates
 from workbench.read.options import Options
+from workbench.read.roles import MANY_ROWS
 from workbench.read.sheet import Column, Sheet, any_filled
 from workbench.read.values import is_unknown
 
-_ROUNDED = re.compile(r"^\d[.,]\d+E\+[1-9]\d$", re.MULTILINE)
-_MANY_IDS = 20
+_ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")
 
 
 class Groups(NamedTuple):
@@ -49,24 +49,30 @@ def group_rows(
 def _as_key(sheet: Sheet, column: Column, options: Options, notes: list[str]) -> Column:
     if column.holds_lists and not column.is_index:
         raise InputError(f"Column {column.name!r} holds lists, so it cannot name a basket.")
-    if sheet.from_file and column.values and isinstance(column.values[0], str):
-        text = "\n".join(map(str, column.values))
-        if "E+" in text and (rounded := _ROUNDED.search(text)):
+    if not sheet.from_file or not column.values or not isinstance(column.values[0], str):
+        return column
+    if not "".join(map(str, column.values)).isdigit():
+        _check_not_rounded(column)
+        column = merge_dates(_without_stand_ins(column, notes), options.day_first, notes)
+    return column
+
+
+def _check_not_rounded(column: Column) -> None:
+    for value in column.values:
+        if "E+" in str(value) and _ROUNDED.fullmatch(value):
             raise InputError(
-                f"Column {column.name!r} holds ids such as {rounded[0]!r}, which a spreadsheet has "
+                f"Column {column.name!r} holds ids such as {value!r}, which a spreadsheet has "
                 "rounded, so different baskets would merge. Export that column again as text."
             )
-        column = _without_stand_ins(column, notes)
-    return merge_dates(column, options.day_first, notes) if sheet.from_file else column
 
 
 def _without_stand_ins(column: Column, notes: list[str]) -> Column:
     """Among many numbered ids, NA or NULL means no id, and not one huge basket."""
     words = [value for value in column.values if not str(value)[-1].isdigit()]
-    if not words or len(column.values) < _MANY_IDS or not all(map(is_unknown, words)):
+    if not words or len(column.values) < MANY_ROWS or not all(map(is_unknown, words)):
         return column
     notes.append(f"Took {words[0]!r} in {column.name!r} to mean that a line has no id.")
-    return column.map(lambda value: None if value in words else value)
+    return column.without(is_unknown)
 
 
 def _filled_down(keys: list[Column], kept: Array, notes: list[str]) -> list[Column]:

@@ -35,7 +35,7 @@ def tidy_sheet(sheet: Sheet, notes: list[str]) -> Sheet:
         rows &= ~headers
     first, last = int(rows.argmax()), len(rows) - 1 - int(rows[::-1].argmax())
     for row, is_aside in ((first, _gives_units), (last, _is_footer)):
-        if first < last and is_aside(sheet, row):
+        if first < last and rows[row] and is_aside(sheet, row):
             notes.append(f"Skipped the row {examples(sheet.row(row))}.")
             rows[row] = False
     return sheet.keep(rows)

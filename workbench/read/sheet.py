@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from workbench.kernels.jit import Array
 from workbench.read.baskets import Entries, number
 from workbench.read.lists import is_collection, is_missing
 from workbench.read.names import find_column
-from workbench.read.spelling import trim
+from workbench.read.spelling import trim_all
 
 # How many of a column's values show what kind it holds.
 SAMPLE_VALUES = 1000
@@ -88,7 +89,7 @@ class Column:
             return replace(self, codes=codes)
         new_code = np.cumsum(used, dtype=np.int32) - 1
         new_code[-1] = -1
-        values = [self.values[code] for code in np.flatnonzero(used[:-1]).tolist()]
+        values = list(compress(self.values, used.tolist()))
         return replace(self, codes=new_code[codes], values=values)
 
     def entries(self) -> Entries:
@@ -132,7 +133,11 @@ class Sheet:
         """A column whose text is trimmed if it came from a file. Empty text is a blank cell."""
         if column.holds_lists:
             return column
-        return column.map(trim) if self.from_file else column.without(lambda value: value == "")
+        return (
+            column.renamed(trim_all(column.values))
+            if self.from_file
+            else column.without(lambda value: value == "")
+        )
 
 
 def any_filled(columns: Iterable[Column], n_rows: int) -> Array:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -19,6 +19,13 @@ def trim(value: Any) -> Any:
     if not value.isascii():
         value = normalize("NFC", value).strip().strip("\ufeff\u200b")
     return value.strip() or None
+
+
+def trim_all(values: Sequence[Any]) -> list[Any]:
+    """`trim` of each value, and quick on millions of plain ids."""
+    if set(map(type, values)) == {str} and all(map(str.isascii, values)):
+        return [text or None for text in map(str.strip, values)]
+    return list(map(trim, values))
 
 
 def fold(value: Any) -> str:
