@@ -172,6 +172,15 @@ def test_what_pandas_makes_of_sales():
     assert by_id(wb.load([(7, "tea"), (7, "jam"), (9, "tea")], layout="long")) == expected
 
 
+def test_arrow_lists_with_gaps_chunks_and_returns():
+    lists = pa.chunked_array([pa.array([["x"], ["b", "a"], None])[1:], [[], ["c"]]])
+    table = pa.table({"order": [1, 2, 3, 4], "items": lists, "qty": [1, 1, 1, 0]})
+    assert by_id(wb.load(table)) == {1: ["a", "b"], 3: [], 4: ["c"]}
+    assert wb.load(table, basket="order", item="items").labels == ("a", "b")
+    with pytest.raises(wb.InputError, match="'items' holds None"):
+        wb.load(pa.array([["a", None]]))
+
+
 def test_matrices():
     dense = np.array([[1, 0, 2], [0, 0, 0], [0, -1, 1]])
     for matrix in (sparse.coo_array(dense), sparse.csc_matrix(dense), dense > 0):

@@ -6,12 +6,12 @@ tuples, ints and strs, so no Python code runs meanwhile and nothing can change u
 
 from typing import Any, NamedTuple
 
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 from workbench.kernels.jit import Array, inline, object_kernel
 
 _types: Any = types
+_intrinsic: Any = extending.intrinsic
 _word = _types.intp
 _list_size = _types.ExternalFunction("PyList_Size", _word(_word))
 _list_item = _types.ExternalFunction("PyList_GetItem", _word(_word, _word))
@@ -44,7 +44,7 @@ INTERPRETER = Interpreter(
 )
 
 
-@intrinsic
+@_intrinsic
 def _word_at(typing_context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(

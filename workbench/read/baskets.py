@@ -56,12 +56,32 @@ class Baskets:
         indptr = self.indptr - np.searchsorted(gone, self.indptr)
         return Baskets(indptr, np.delete(indices, gone), labels, self.ids)
 
+    def without_unused(self) -> Baskets:
+        return self.renamed([label if n else None for label, n in self.label_counts().items()])
+
     def without_empty(self) -> Baskets:
         filled = np.flatnonzero(np.diff(self.indptr))
         if len(filled) == len(self):
             return self
         ids = None if self.ids is None else [self.ids[row] for row in filled.tolist()]
         return Baskets(np.append(0, self.indptr[filled + 1]), self.indices, self.labels, ids)
+
+
+class FlatLists(Sequence[Any]):
+    """Baskets as a sequence of lists, which are made only if asked for."""
+
+    def __init__(self, baskets: Baskets) -> None:
+        self.baskets = baskets
+
+    def __len__(self) -> int:
+        return len(self.baskets)
+
+    def __getitem__(self, at: Any) -> Any:
+        rows = range(len(self))[at]
+        if isinstance(rows, range):
+            return [self[row] for row in rows]
+        start, stop = self.baskets.indptr[rows : rows + 2]
+        return [self.baskets.labels[code] for code in self.baskets.indices[start:stop].tolist()]
 
 
 def number(values: Iterable[Any]) -> tuple[Array, list[Any]]:

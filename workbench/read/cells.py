@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.read.baskets import Baskets, Entries
+from workbench.read.baskets import Baskets, Entries, FlatLists
 from workbench.read.lists import is_collection, read_lists
 from workbench.read.sheet import SAMPLE_VALUES, Column
 from workbench.transactions import take_rows
@@ -24,8 +24,10 @@ def is_written_list(cell: Any) -> bool:
 
 def holds_baskets(column: Column) -> bool:
     """Whether the cells are lists, or most are lists written out as Python, JSON or R would."""
+    if column.holds_lists:
+        return True
     cells = column.values[:SAMPLE_VALUES]
-    return column.holds_lists or 2 * sum(map(is_written_list, cells)) > len(cells)
+    return 2 * sum(map(is_written_list, cells)) > len(cells)
 
 
 def find_item_separator(column: Column) -> str | None:
@@ -38,14 +40,22 @@ def find_item_separator(column: Column) -> str | None:
 
 def split_cells(column: Column, separator: str | None) -> Entries:
     """The items in each cell, as items of its row."""
+    lists = (
+        column.values.baskets if isinstance(column.values, FlatLists) else _lists(column, separator)
+    )
+    # A blank cell takes an empty row, added at the end.
+    rows = np.where(column.codes < 0, len(lists), column.codes.astype(np.int64))
+    taken = take_rows(np.append(lists.indptr, lists.indptr[-1]), lists.indices, rows)
+    return Baskets(*taken, lists.labels).without_unused().entries()
+
+
+def _lists(column: Column, separator: str | None) -> Baskets:
     written = holds_baskets(column)
     try:
-        lists = read_lists([_items(value, separator, written) for value in column.values] + [[]])
+        return read_lists([_items(value, separator, written) for value in column.values])
     except InputError as error:
         problem = str(error).partition("holds ")[2] or "something other than lists of items."
         raise InputError(f"Column {column.name!r} holds {problem}") from None
-    rows = np.where(column.codes < 0, len(column.values), column.codes.astype(np.int64))
-    return Baskets(*take_rows(lists.indptr, lists.indices, rows), lists.labels).entries()
 
 
 def _items(cell: Any, separator: str | None, written: bool) -> Any:

@@ -8,10 +8,11 @@ import numpy as np
 
 from workbench.driver import parallel_map
 from workbench.errors import InputError
-from workbench.read.baskets import Baskets
+from workbench.read.baskets import Baskets, FlatLists
 from workbench.read.lists import is_collection, is_missing, plain_values
 from workbench.read.options import COLUMN_OPTIONS, Options
 from workbench.read.sheet import Column, Sheet
+from workbench.transactions import offsets
 
 
 def library_of(source: Any) -> set[str]:
@@ -51,7 +52,15 @@ def arrow_columns(table: Any) -> list[Column]:
 
 def _arrow_column(name: Any, cells: Any) -> Column:
     import pyarrow as pa
+    from pyarrow import compute
 
+    if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
+        items = _arrow_column(name, compute.list_flatten(cells))
+        if not items.holds_lists and items.codes.min(initial=0) >= 0:
+            sizes = compute.list_value_length(cells).fill_null(0).to_numpy()
+            lists = Baskets(offsets(sizes), items.codes.astype(np.int32), items.values)
+            codes = np.where(cells.is_valid().to_numpy(), np.arange(len(cells), dtype=np.int32), -1)
+            return Column(name, codes, FlatLists(lists), holds_lists=True)
     if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type) or not len(cells):
         return Column.of(name, cells.to_pylist())
     encoded = cells.dictionary_encode().combine_chunks()

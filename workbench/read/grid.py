@@ -59,7 +59,7 @@ def _without_first_column(baskets: Baskets, notes: list[str]) -> Baskets:
     if len(heads) < 2 or sizes.max() < 2 or not all("0" in shape(head) for head in heads):
         return baskets
     rest = Baskets(offsets(sizes - 1), np.delete(baskets.indices, starts), baskets.labels)
-    rest = rest.renamed([label if count else None for label, count in rest.label_counts().items()])
+    rest = rest.without_unused()
     shapes = set(map(shape, heads))
     alike = sum(shape(trim(label)) in shapes for label in rest.labels)
     stand_out, many = len(shapes) == 1 and 10 * alike < len(rest.labels), len(heads) >= MANY_ROWS

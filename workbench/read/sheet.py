@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from workbench.kernels.jit import Array
-from workbench.read.baskets import Entries, number
+from workbench.read.baskets import Entries, FlatLists, number
 from workbench.read.lists import is_collection, is_missing
 from workbench.read.names import find_column
 from workbench.read.spelling import trim_all
@@ -83,6 +83,8 @@ class Column:
     def keep(self, rows: Any, blank_rest: bool = False) -> Column:
         """Only the given rows, and only the values that they hold."""
         codes = np.where(rows, self.codes, -1) if blank_rest else self.codes[rows]
+        if isinstance(self.values, FlatLists):
+            return replace(self, codes=codes)
         used = np.zeros(len(self.values) + 1, np.bool_)
         used[codes] = True
         if used[:-1].all():
