@@ -8,7 +8,8 @@ import numpy as np
 from workbench.driver import parallel_map
 from workbench.kernels.jit import Array
 from workbench.kernels.statistics import fisher_log_tails
-from workbench.measures.quotients import quotient, rounded_strengths
+from workbench.measures.quotients import quotient
+from workbench.measures.strength import rounded_strengths
 
 _TESTS_PER_TASK = 1 << 15
 

@@ -12,7 +12,8 @@ from workbench.kernels.jit import Array
 from workbench.measures import contingency
 from workbench.measures.brin import chi_squared_of
 from workbench.measures.contingency import Tables
-from workbench.measures.quotients import ROWS_AT_ONCE, divide, rounded_strengths
+from workbench.measures.quotients import ROWS_AT_ONCE, divide
+from workbench.measures.strength import rounded_strengths
 from workbench.patterns.sets import Sets
 from workbench.transactions import Transactions
 

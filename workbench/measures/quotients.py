@@ -1,14 +1,12 @@
 """Ratios of integer products, rounded once, so that equal values tie exactly."""
 
 from collections.abc import Sequence
-from itertools import repeat, starmap
 from math import inf, prod
 from typing import Any
 
 import numpy as np
 
 from workbench.kernels.jit import Array
-from workbench.measures.strength import strength_ratio
 
 _EXACT_BELOW = 2.0**53
 ROWS_AT_ONCE = 1 << 16
@@ -35,14 +33,6 @@ def quotient(above: Sequence[Any], below: Sequence[Any]) -> Array:
 def divide(top: Any, bottom: Any) -> Array:
     """One array of Python integers over another that is never negative, correctly rounded."""
     return np.fromiter(map(_divide_one, top, bottom), np.float64, len(top))
-
-
-def rounded_strengths(n: int, violations: Array, item_counts: Array) -> Array:
-    """The strength of each row of a matrix of item counts, correctly rounded."""
-    ratios = map(
-        strength_ratio, repeat(n), violations.tolist(), map(np.ndarray.tolist, item_counts)
-    )
-    return np.fromiter(starmap(_divide_one, ratios), np.float64, len(violations))
 
 
 def _divide_one(top: int, bottom: int) -> float:

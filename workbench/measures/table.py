@@ -85,7 +85,7 @@ def rule_measure(name: str, n: int, both: Any, left: Any, right: Any) -> Array:
     >>> rule_measure("conviction", 8, [2, 4], [4, 4], [2, 6]).tolist()
     [1.5, inf]
     """
-    name = _known(name)
+    name = known_name(name)
     if name in CORRECTIONS:
         raise ValueError(f"{name} depends on the whole result: add it with with_measures().")
     return MEASURES[name].of_rules(contingency.tables(n, both, left, right))
@@ -93,7 +93,7 @@ def rule_measure(name: str, n: int, both: Any, left: Any, right: Any) -> Array:
 
 def measure(result: Any, name: str) -> Array:
     """A measure of each row of a result, whether of itemsets or of rules."""
-    name = _known(name)
+    name = known_name(name)
     if "itemset" not in result.sides:
         tables = _rule_tables(result)
         if name in CORRECTIONS:
@@ -113,7 +113,8 @@ def _rule_tables(rules: Any) -> Tables:
     return contingency.tables(len(rules.catalogue), *counts)
 
 
-def _known(given: str) -> str:
+def known_name(given: str) -> str:
+    """The table's name for a measure, given any synonym in any letter case."""
     name = str(given).strip().lower().replace(" ", "_").replace("-", "_")
     name = SYNONYMS.get(name, name)
     choices = [*MEASURES, *CORRECTIONS]
