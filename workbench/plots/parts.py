@@ -50,7 +50,8 @@ def label_rows(axes: Axes, labels: Sequence[Label], width: int = 40) -> None:
 def colour_bar(axes: Any, drawn: Any, label: str, extend: str = "neither") -> None:
     bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.75, aspect=25, pad=0.02, extend=extend)
     if isinstance(drawn.norm, LogNorm):
-        ticks = np.geomspace(*drawn.get_clim(), num=5)
+        low, high = drawn.get_clim()
+        ticks = np.geomspace(low, high, 5)
         bar.set_ticks(ticks, labels=[f"{t:,.0f}" if t >= 100 else f"{t:.3g}" for t in ticks])
         bar.ax.yaxis.set_minor_locator(NullLocator())
     bar.set_label(label, color=INK, fontsize=9)
