@@ -1,0 +1,1 @@
+"""Benchmarks against other miners. See docs/performance.md."""
