@@ -139,7 +139,8 @@ def count_violations(db: Any, sets: Sets) -> Array:
     return len(db) - count_sets(db, sets) - count_sets(db, Sets(sets.indptr, ~sets.items))
 
 
-def closures(db: Transactions, sets: Sets) -> Sets:
+@singledispatch
+def closures(db: Any, sets: Sets) -> Sets:
     """Each set with all the items that its baskets share. Every set must occur."""
     counter = Counter(db)
     positions, parts = [np.empty(0, np.int64)], []

@@ -130,7 +130,7 @@ class Lattice:
                 below.links = below.links[:, -1:].copy()
             if len(self.levels) >= self.longest or self.bar == np.inf:
                 return
-            batches = self.pairs() if len(self.levels) == 1 else self._joins(level)
+            batches = self.pairs() if len(self.levels) == 1 else self.joins(level)
 
     @property
     def longest(self) -> int:
@@ -160,7 +160,7 @@ class Lattice:
                 self.bar = float(self._best_scores[0])
         return members
 
-    def _joins(self, level: Level) -> Iterator[Level]:
+    def joins(self, level: Level) -> Iterator[Level]:
         parents, length = level.links[:, -1], level.links.shape[1]
         first_child = offsets(np.bincount(parents, minlength=len(self.levels[-2])))
         n_later = first_child[1:][parents] - np.arange(1, len(level) + 1)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from glob import iglob
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,10 @@ from workbench.read.lists import read_lists
 from workbench.read.options import COLUMN_OPTIONS, FILE_OPTIONS, Options
 from workbench.read.sheet import Sheet
 from workbench.read.spelling import clean_labels
-from workbench.transactions import Transactions
+from workbench.transactions import Catalogue, Transactions
 
 
-def load(source: Any, **options: Any) -> Transactions:
+def load(source: Any, *, client: Any = None, **options: Any) -> Any:
     """Read baskets. `notes` on the result says all that was assumed, merged or dropped.
 
     `source` is a path (CSV, TSV, Excel, Parquet, JSON Lines, FIMI, SPMF or ARFF, gzipped or not),
@@ -57,16 +58,25 @@ def load(source: Any, **options: Any) -> Transactions:
     Files
         separator, header, skip_rows, sheet, encoding, decimal, day_first: for when the file
         leaves one of them in doubt.
+    Clusters
+        A Dask DataFrame, or a folder, pattern or list of files, is read on the workers of a Dask
+        cluster, and gives a `cluster.Partitioned` in place of `Transactions`.
+        client: the Dask client, if not the current one.
+        whole_baskets: no basket spans partitions, so they need no shuffle.
 
     >>> load([["tea", "jam"], ["tea"], []]).to_lists()
     [['jam', 'tea'], ['tea'], []]
     """
+    if client is not None or _is_partitioned(source):
+        from workbench import cluster
+
+        return cluster.load(source, client=client, **options)
     asked = Options.of(options)
     if isinstance(source, Transactions) and not asked.given("lookup", "join"):
         _check_unused(asked, "data that is already loaded")
         return source
     notes: list[str] = list(source.notes) if isinstance(source, Transactions) else []
-    found, asked, needs_cleaning = _open(source, asked, notes)
+    found, asked, needs_cleaning = open_source(source, asked, notes)
     sheet, owner = Sheet([]), np.empty(0, np.int32)
     if isinstance(found, Sheet):
         sheet = tidy_sheet(found, notes)
@@ -78,9 +88,9 @@ def load(source: Any, **options: Any) -> Transactions:
     if needs_cleaning:
         found = clean_labels(found, asked.exact_labels, notes)
     if asked.lookup is not None:
-        found = apply_lookup(found, _side_table(asked.lookup, "lookup", asked), asked, notes)
+        found = apply_lookup(found, side_table(asked.lookup, "lookup", asked), asked, notes)
     if asked.given("attributes", "join"):
-        table = None if asked.join is None else _side_table(asked.join, "join", asked)
+        table = None if asked.join is None else side_table(asked.join, "join", asked)
         found = add_attributes(found, sheet, owner, table, asked, notes)
     db = Transactions(found.indptr, found.indices, found.labels, ids=found.ids, notes=notes)
     if repeats := len(found.indices) - len(db.indices):
@@ -88,7 +98,21 @@ def load(source: Any, **options: Any) -> Transactions:
     return db
 
 
-def _open(source: Any, options: Options, notes: list[str]) -> tuple[Sheet | Baskets, Options, bool]:
+def _is_partitioned(source: Any) -> bool:
+    if isinstance(source, str | os.PathLike):
+        name = os.path.expanduser(source)
+        return os.path.isdir(name) or (
+            not os.path.exists(name) and any(iglob(name, recursive=True))
+        )
+    if isinstance(source, list | tuple) and source and isinstance(source[0], str | os.PathLike):
+        return any(iglob(os.path.expanduser(source[0]))) or os.path.exists(source[0])
+    is_on_cluster = isinstance(source, Catalogue) and hasattr(source, "n_partitions")
+    return is_on_cluster or "dask" in library_of(source)
+
+
+def open_source(
+    source: Any, options: Options, notes: list[str]
+) -> tuple[Sheet | Baskets, Options, bool]:
     """The columns or baskets, the options to read them with, and whether to clean the labels."""
     if not isinstance(source, str | os.PathLike):
         options.refuse(FILE_OPTIONS, "data that is not a file")
@@ -159,7 +183,7 @@ def _check_unused(options: Options, kind: str) -> None:
         options.refuse(["attributes", "bins", "binning"], f"{kind} without join=")
 
 
-def _side_table(source: Any, option: str, options: Options) -> Sheet:
+def side_table(source: Any, option: str, options: Options) -> Sheet:
     """The table given as `lookup` or `join`."""
     found: Sheet | Baskets | None
     if isinstance(source, str | os.PathLike):
