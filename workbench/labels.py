@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 Label = Hashable
+_NUMBERS = int, Real, Decimal  # The plain type first, since an abstract one is slow to test.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +29,12 @@ class Not:
 
 def label_key(label: Label) -> tuple[int, Any]:
     """Sort key: numbers by value, then text by code point, then the rest. `Not(x)` sorts as x."""
-    if isinstance(label, Not):
-        return label_key(label.item)
     if isinstance(label, str):
         return 1, label
-    if isinstance(label, Real | Decimal):
+    if isinstance(label, _NUMBERS):
         return 0, label
+    if isinstance(label, Not):
+        return label_key(label.item)
     if isinstance(label, tuple):
         return 2, [label_key(part) for part in label]
     return 3, (type(label).__name__, str(label))

@@ -37,6 +37,11 @@ def call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
 
+def _broadcast(builder: Any, value: Any, n_lanes: int) -> Any:
+    vector = builder.insert_element(ir.VectorType(value.type, n_lanes)(None), value, _INT(0))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, n_lanes)(None))
+
+
 @intrinsic
 def at(context: Any, memory: Any, offset: Any) -> Any:
     """A pointer to `memory[offset]`. Indexing it skips Numba's test for negative indices."""
@@ -110,9 +115,7 @@ def intersect(context: Any, out: Any, a: Any, b: Any, flip: Any, shifts: Any, wi
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = ir.VectorType(_WORD, LANES)
         out, a, b, flip, shift_words, width = args
-        flips = vector(None)
-        for lane in range(LANES):
-            flips = builder.insert_element(flips, flip, _INT(lane))
+        flips = _broadcast(builder, flip, LANES)
         totals = cgutils.alloca_once_value(builder, vector(None))
         with cgutils.for_range_slice(builder, _WORD(0), width, _WORD(LANES)) as (word, _):
 
@@ -170,6 +173,16 @@ def _block_operation(combine: Any) -> Any:
     return operation
 
 
+@intrinsic
+def fill_block(context: Any, target: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        block = _broadcast(builder, builder.trunc(args[1], _INT), BLOCK)
+        builder.store(block, builder.bitcast(args[0], block.type.as_pointer()), align=4)
+
+    return types.void(target, types.int64), emit
+
+
+copy_block = _block_operation(lambda builder, a, b: b)
 subtract_block = _block_operation(lambda builder, a, b: builder.sub(a, b))
 minimum_block = _block_operation(
     lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b)

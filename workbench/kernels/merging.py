@@ -14,8 +14,8 @@ from workbench.kernels.machine import (
     whole_vectors,
 )
 
-ROW_COST = 24  # The work of merging one row, in vector operations.
-BLOCK_COST = 120  # The work of transposing 64 rows of 64 columns, there and back.
+_ROW_COST = 24  # The work of merging one row, in vector operations.
+_BLOCK_COST = 120  # The work of transposing 64 rows of 64 columns, there and back.
 
 
 @inline
@@ -26,7 +26,7 @@ def bitset_width(n_words: int) -> int:
 @inline
 def merging_cost(n_columns: int, width: int, n_rows: int) -> int:
     n_groups = (n_columns + 63) >> 6
-    return n_rows * (ROW_COST + 2 * n_groups) + width * n_groups * BLOCK_COST
+    return n_rows * (_ROW_COST + 2 * n_groups) + width * n_groups * _BLOCK_COST
 
 
 @inline

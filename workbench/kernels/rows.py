@@ -1,81 +1,152 @@
-"""Baskets as rows of column numbers: counting them, copying them, and turning them on their side.
+"""Baskets as rows of column numbers: counting them, and turning them on their side.
 
-Row r is `entries[starts[r]:starts[r + 1]]`, in no fixed order.
+A loop over short rows mispredicts the end of each one, which costs more than the row. So rows are
+first copied end to end into a small buffer, in whole vectors, and all other loops run over that.
 """
 
+from typing import NamedTuple
+
+import numpy as np
+
 from workbench.kernels.jit import Array, inline, kernel, step
-from workbench.kernels.machine import Pointer, at, prefetch
+from workbench.kernels.machine import BLOCK, Pointer, at, copy_block, fill_block, prefetch
+
+_BATCH = 1024
+
+
+class Chosen(NamedTuple):
+    """Some rows of a table. Its row r is `entries[starts[r]:starts[r + 1]]`, in no fixed order."""
+
+    starts: Pointer
+    entries: Pointer
+    n_entries: int
+    rows: Pointer
+    n_rows: int
+    buffer: Pointer
+    owners: Pointer  # For each entry in the buffer, its row's place among the chosen.
+
+
+def new_buffer(n_columns: int) -> Array:
+    """Room for a batch of entries and for their owners."""
+    return np.empty((2, _BATCH + n_columns + BLOCK), np.int32)
 
 
 @inline
-def fetch_ahead(starts: Pointer, entries: Pointer, rows: Pointer, place: int, n_rows: int) -> None:
-    """Chosen rows lie far apart, so ask for them early."""
-    prefetch(at(starts, rows[min(place + 24, n_rows - 1)]))
-    ahead = at(entries, starts[rows[min(place + 12, n_rows - 1)]])
-    prefetch(ahead)
-    prefetch(at(ahead, 15))
+def choose(indptr: Array, indices: Array, rows: Pointer, n_rows: int, buffer: Array) -> Chosen:
+    """Some baskets of a database."""
+    owners = at(buffer, buffer.shape[1])
+    return Chosen(at(indptr, 0), at(indices, 0), len(indices), rows, n_rows, at(buffer, 0), owners)
 
 
 @step
-def count_columns(
-    starts: Pointer, entries: Pointer, rows: Pointer, n_rows: int, counts: Pointer, seen: Pointer
-) -> int:
-    """Add the chosen rows to `counts`, which start at 0. Lists the columns met, and says how many.
+def _gather(chosen: Chosen, place: int) -> tuple[int, int]:
+    """Fill the buffer with rows from `place` on. Returns the next place, and the entries."""
+    starts, entries, n_entries, rows, n_rows, buffer, owners = chosen
+    size = 0
+    while place < n_rows and size < _BATCH:
+        prefetch(at(starts, rows[min(place + 32, n_rows - 1)]))
+        ahead = at(entries, starts[rows[min(place + 16, n_rows - 1)]])
+        prefetch(ahead)
+        prefetch(at(ahead, BLOCK - 1))
+        start, stop = starts[rows[place]], starts[rows[place] + 1]
+        if stop + BLOCK <= n_entries:
+            for offset in range(0, stop - start, BLOCK):
+                copy_block(at(buffer, size + offset), at(entries, start + offset))
+                fill_block(at(owners, size + offset), place)
+        else:
+            for offset in range(stop - start):
+                buffer[size + offset], owners[size + offset] = entries[start + offset], place
+        place, size = place + 1, size + stop - start
+    return place, size
 
-    The list lets the caller read and clear the counts without a sweep over every column.
-    """
-    n_seen = 0
-    for place in range(n_rows):
-        fetch_ahead(starts, entries, rows, place, n_rows)
-        for entry in range(starts[rows[place]], starts[rows[place] + 1]):
-            column = entries[entry]
-            count = counts[column]
-            counts[column], seen[n_seen] = count + 1, column
-            n_seen += count == 0
-    return n_seen
 
-
-@step
-def copy_rows(
-    starts: Pointer,
-    entries: Pointer,
-    rows: Pointer,
-    n_rows: int,
-    new_column: Pointer,
-    new_starts: Pointer,
-    new_entries: Pointer,
-) -> int:
-    """Copy the chosen rows, less the columns whose new number is negative. Returns the rows kept.
-
-    Rows that end up empty are dropped. `new_entries` needs one spare place.
-    """
-    size = n_kept = new_starts[0] = 0
-    for place in range(n_rows):
-        fetch_ahead(starts, entries, rows, place, n_rows)
-        before = size
-        for entry in range(starts[rows[place]], starts[rows[place] + 1]):
-            column = new_column[entries[entry]]
-            new_entries[size] = column
-            size += column >= 0
-        n_kept += size > before
-        new_starts[n_kept] = size
+@inline
+def _rename(chosen: Chosen, size: int, new_column: Pointer) -> int:
+    """Renumber the buffer's columns, and drop those that become negative."""
+    buffer, owners, n_kept = chosen.buffer, chosen.owners, 0
+    for entry in range(size):
+        column = new_column[buffer[entry]]
+        buffer[n_kept], owners[n_kept] = column, owners[entry]
+        n_kept += column >= 0
     return n_kept
 
 
 @step
-def list_holders(
-    starts: Pointer, entries: Pointer, n_rows: int, next_place: Pointer, holders: Pointer
+def count_columns(chosen: Chosen, n_columns: int, counts: Pointer, seen: Pointer) -> int:
+    """Add the rows to `counts`, which start at 0. Lists the columns met, and says how many.
+
+    With few rows the list is kept along the way, so that nothing sweeps over every column.
+    """
+    buffer, sweeps = chosen.buffer, 4 * chosen.n_rows >= n_columns
+    place = n_seen = 0
+    while place < chosen.n_rows:
+        place, size = _gather(chosen, place)
+        if sweeps:
+            for entry in range(size):
+                counts[buffer[entry]] += 1
+        else:
+            for entry in range(size):
+                count = counts[buffer[entry]]
+                counts[buffer[entry]], seen[n_seen] = count + 1, buffer[entry]
+                n_seen += count == 0
+    for column in range(n_columns * sweeps):
+        seen[n_seen] = column
+        n_seen += counts[column] > 0
+    return n_seen
+
+
+@step
+def set_bits(
+    chosen: Chosen, new_column: Pointer, n_columns: int, width: int, bits: Pointer
 ) -> None:
-    """List the rows that hold each column. `next_place` goes from each list's start to its end."""
-    for row in range(n_rows):
-        for entry in range(starts[row], starts[row + 1]):
-            column = entries[entry]
-            place = next_place[column]
-            holders[place], next_place[column] = row, place + 1
-            prefetch(at(holders, place + 16))
+    """Make a bitset of `width` words for each new column, with a bit for each chosen row."""
+    for word in range(n_columns * width):
+        bits[word] = 0
+    place = 0
+    while place < chosen.n_rows:
+        place, size = _gather(chosen, place)
+        for entry in range(_rename(chosen, size, new_column)):
+            row = chosen.owners[entry]
+            bits[chosen.buffer[entry] * width + (row >> 6)] |= 1 << (row & 63)
+
+
+@step
+def copy_rows(
+    chosen: Chosen,
+    new_column: Pointer,
+    starts: Pointer,
+    entries: Pointer,
+    next_place: Pointer,
+    holders: Pointer,
+) -> None:
+    """Copy the rows in their new columns, and list the rows that hold each column.
+
+    `next_place` goes from the start of each column's list to its end.
+    """
+    for row in range(chosen.n_rows + 1):
+        starts[row] = 0
+    place = n_copied = 0
+    while place < chosen.n_rows:
+        place, size = _gather(chosen, place)
+        for entry in range(_rename(chosen, size, new_column)):
+            column, row = chosen.buffer[entry], chosen.owners[entry]
+            entries[n_copied], starts[row + 1] = column, n_copied + 1
+            _append(next_place, holders, column, row)
+            n_copied += 1
+    for row in range(chosen.n_rows):  # Rows that ended up empty.
+        starts[row + 1] = max(starts[row], starts[row + 1])
+
+
+@inline
+def _append(next_place: Pointer, holders: Pointer, column: int, row: int) -> None:
+    place = next_place[column]
+    holders[place], next_place[column] = row, place + 1
+    prefetch(at(holders, place + 16))
 
 
 @kernel
 def index_baskets(indptr: Array, indices: Array, next_place: Array, holders: Array) -> None:
-    """`list_holders` for a whole database."""
-    list_holders(at(indptr, 0), at(indices, 0), len(indptr) - 1, at(next_place, 0), at(holders, 0))
+    """List the baskets that hold each item. `next_place` goes from each list's start to its end."""
+    for basket in range(len(indptr) - 1):
+        for entry in range(indptr[basket], indptr[basket + 1]):
+            _append(at(next_place, 0), at(holders, 0), at(indices, 0)[entry], basket)

@@ -21,12 +21,12 @@ from workbench.kernels.machine import (
     whole_vectors,
 )
 from workbench.kernels.ordering import sort_words
-from workbench.kernels.rows import count_columns
+from workbench.kernels.rows import Chosen, count_columns
 from workbench.kernels.tables import (
-    ENTRY,
+    ENTRY_COST,
     FREQUENT,
     MAXIMAL,
-    ROW_VISIT,
+    ROW_COST,
     Record,
     fill,
     lay_out,
@@ -69,6 +69,7 @@ def search(
     ints: Array,
     words: Array,
     scratch: Array,
+    buffer: Array,
     out: Array,
     budget: int,
 ) -> float:
@@ -117,9 +118,9 @@ def search(
             elif parent.width:
                 outcome = _extend_bits(goal, progress, parent, source, table, arena, path, depth)
             else:
-                lists = at(ints, 0) if depth else at(top_ints, 0)
+                rows = _holders(parent, ints if depth else top_ints, source, count, buffer)
                 outcome = _extend_rows(
-                    goal, progress, parent, lists, source, table, at(ints, 0), arena, scratch
+                    goal, progress, parent, source, rows, table, ints, arena, scratch
                 )
             if outcome == NO_ROOM:
                 break
@@ -229,15 +230,24 @@ def _extend_bits(
     return BUILT
 
 
+@inline
+def _holders(table: Record, ints: Array, words: Pointer, count: int, buffer: Array) -> Chosen:
+    """The rows that hold the cursor's column."""
+    rows = at(ints, table.holders + words[table.holder_ends + table.cursor] - count)
+    starts, entries = at(words, table.starts), at(ints, table.entries)
+    owners = at(buffer, buffer.shape[1])
+    return Chosen(starts, entries, len(ints) - table.entries, rows, count, at(buffer, 0), owners)
+
+
 @step
 def _extend_rows(
     goal: Record,
     progress: Record,
     parent: Record,
-    lists: Pointer,
     source: Pointer,
+    rows: Chosen,
     table: Record,
-    ints: Pointer,
+    ints: Array,
     words: Pointer,
     scratch: Array,
 ) -> int:
@@ -247,10 +257,8 @@ def _extend_rows(
     seen, new_column = at(scratch, 2 * room), at(scratch, 3 * room)
     if not _has_room(progress, 0, table.keys + 2 * parent.n_columns):
         return NO_ROOM
-    count, items = source[parent.keys + cursor] >> 32, at(source, parent.items)
-    starts, entries = at(source, parent.starts), at(lists, parent.entries)
-    rows = at(lists, parent.holders + source[parent.holder_ends + cursor] - count)
-    n_seen = count_columns(starts, entries, rows, count, counts, seen)
+    count, items = rows.n_rows, at(source, parent.items)
+    n_seen = count_columns(rows, parent.n_columns, counts, seen)
 
     keys, least = at(words, table.keys), _least_useful(goal)
     first = cursor + 1 if goal.family == FREQUENT else 0
@@ -261,7 +269,7 @@ def _extend_rows(
         keys[n_kept] = shared << 32 | column
         n_kept += (shared >= least) & (column >= first) & (column != cursor)
         n_entries += shared
-    progress.work += count * ROW_VISIT + n_entries * ENTRY
+    progress.work += count * ROW_COST + n_entries * ENTRY_COST
 
     n_useful, n_kept, n_excluded = n_kept, 0, 0
     for place in range(n_useful):
@@ -285,11 +293,10 @@ def _extend_rows(
         column = keys[slot] & LOW_HALF
         keys[slot] += slot - column
         words[table.items + slot], new_column[column] = items[column], slot
-    n_entries = lay_out(table, words, count, goal.family, table.ints_end)
-    n_ints = max(table.ints_end, table.entries + n_entries + 1)
-    if not _has_room(progress, n_ints, table.starts + count + 1 + 2 * table.width):
+    lay_out(table, words, count, goal.family)
+    if not _has_room(progress, table.ints_end, table.words_end + 2 * table.width):
         return NO_ROOM
-    fill(table, ints, words, starts, entries, rows, new_column)
+    fill(table, at(ints, 0), words, rows, new_column)
     return BUILT
 
 

@@ -11,13 +11,17 @@ from typing import Any
 import numpy as np
 
 from workbench.kernels.jit import Array, inline, kernel, step
-from workbench.kernels.machine import Pointer, at, whole_vectors
+from workbench.kernels.machine import LANES, Pointer, at, whole_vectors
 from workbench.kernels.merging import bitset_width, merge_rows, merging_cost, merging_room
-from workbench.kernels.rows import copy_rows, list_holders
+from workbench.kernels.rows import Chosen, choose, copy_rows, set_bits
 
 Record = Any
 FREQUENT, CLOSED, MAXIMAL = range(3)
 NEVER = 1 << 62
+# The work, in vector operations, of reading one row or one entry, and of setting up a table.
+ROW_COST, ENTRY_COST, TABLE_COST = 8, 1, 100
+_SMALL_MATRIX = 1 << 15  # Words. Past this, bitsets may take no more room than rows would.
+_MOST_COLUMNS_MERGED = 128  # Over more, the top table's rows seldom repeat.
 
 
 def record_type(*fields: str) -> Any:
@@ -53,70 +57,49 @@ def operations(width: int) -> int:
 
 
 @step
-def lay_out(table: Record, words: Pointer, n_rows: int, family: int, ints_start: int) -> int:
+def lay_out(table: Record, words: Pointer, n_rows: int, family: int) -> None:
     """Choose bitsets or rows for a table whose columns are known, and place its parts.
 
-    The choice weighs what it would cost to extend by every candidate. Returns the table's entries.
+    The choice weighs what it would cost to extend by every candidate.
     """
     n_columns, n_candidates = table.n_columns, table.n_columns - table.n_excluded
-    n_entries = n_candidate_entries = 0
+    n_entries = n_visits = 0
     for column in range(n_columns):
         count = words[table.keys + column] >> 32
         n_entries += count
-        n_candidate_entries += count * (column >= table.n_excluded)
+        n_visits += count * (column >= table.n_excluded)
     width = bitset_width((n_rows + 63) >> 6)
     n_pairs = n_candidates * (n_columns / 2 if family == FREQUENT else n_columns)
-    row_work = (
-        n_candidate_entries * (ROW_VISIT + ENTRY * n_entries / n_rows) + TABLE_COST * n_candidates
-    )
-    table.width = width if n_pairs * operations(width) <= row_work else 0
+    row_work = n_visits * (ROW_COST + ENTRY_COST * n_entries / n_rows) + TABLE_COST * n_candidates
+    is_compact = n_columns * width <= n_entries + _SMALL_MATRIX
+    table.width = width if is_compact and n_pairs * operations(width) <= row_work else 0
     table.n_rows = n_rows
-    table.entries = ints_start
     if table.width:
         table.shifts = whole_vectors(table.items + n_columns)
         table.bits = table.shifts + width
         table.words_end = table.bits + n_columns * width
-        table.starts, table.ints_end = table.words_end, ints_start
     else:
         table.holder_ends = table.items + n_columns
         table.starts = table.holder_ends + n_columns
         table.words_end = table.starts + n_rows + 1
-        table.holders = ints_start + n_entries + 1
-        table.ints_end = table.holders + n_entries
-    return n_entries
-
-
-ROW_VISIT, ENTRY, TABLE_COST = 30, 3, 200  # In vector operations.
+        table.entries, table.holders = table.ints_end, table.ints_end + n_entries
+        table.ints_end += 2 * n_entries
 
 
 @step
-def fill(
-    table: Record,
-    ints: Pointer,
-    words: Pointer,
-    starts: Pointer,
-    entries: Pointer,
-    rows: Pointer,
-    new_column: Pointer,
-) -> None:
+def fill(table: Record, ints: Pointer, words: Pointer, chosen: Chosen, new_column: Pointer) -> None:
     """Fill a laid-out table from the chosen rows of another."""
-    new_starts, new_entries = at(words, table.starts), at(ints, table.entries)
-    n_rows = copy_rows(starts, entries, rows, table.n_rows, new_column, new_starts, new_entries)
-    table.n_rows = n_rows
     if table.width:
-        width, bits = table.width, at(words, table.bits)
-        for word in range(table.shifts, table.words_end):
+        for word in range(table.shifts, table.bits):
             words[word] = 0
-        for row in range(n_rows):
-            word_of, bit = at(bits, row >> 6), 1 << (row & 63)
-            for entry in range(new_starts[row], new_starts[row + 1]):
-                word_of[new_entries[entry] * width] |= bit
+        set_bits(chosen, new_column, table.n_columns, table.width, at(words, table.bits))
     else:
         next_place, place = at(words, table.holder_ends), 0
         for column in range(table.n_columns):
             next_place[column] = place
             place += words[table.keys + column] >> 32
-        list_holders(new_starts, new_entries, n_rows, next_place, at(ints, table.holders))
+        starts, entries = at(words, table.starts), at(ints, table.entries)
+        copy_rows(chosen, new_column, starts, entries, next_place, at(ints, table.holders))
 
 
 @inline
@@ -126,10 +109,7 @@ def schedule_merge(table: Record, work: int) -> None:
     if table.width > 1:
         certain = (table.n_columns - table.n_excluded) * table.n_columns // 2
         cost = merging_cost(table.n_columns, table.width, table.n_rows)
-        table.merge_at = work + PATIENCE * cost - certain * operations(table.width)
-
-
-PATIENCE = 1
+        table.merge_at = work + cost - certain * operations(table.width)
 
 
 @inline
@@ -167,6 +147,7 @@ def build_top(
     indices: Array,
     rows: Array,
     new_column: Array,
+    buffer: Array,
     family: int,
 ) -> tuple[int, int]:
     """Build the table of the empty set, whose keys and items are already in `words`.
@@ -174,14 +155,13 @@ def build_top(
     Returns the ints and words needed, and builds nothing unless the arenas have them.
     """
     table, arena = top[0], at(words, 0)
-    n_entries = lay_out(table, arena, len(rows), family, 0)
-    # Rows seldom repeat over many columns.
-    merges = table.width > 8 and table.n_columns <= 128
-    n_ints = max(table.ints_end, n_entries + 1)
-    n_words = max(table.starts + len(rows) + 1, room_to_merge(table) if merges else 0)
-    if n_ints <= len(ints) and n_words <= len(words):
-        source = at(indptr, 0), at(indices, 0), at(rows, 0), at(new_column, 0)
-        fill(table, at(ints, 0), arena, *source)
+    table.ints_end = 0
+    lay_out(table, arena, len(rows), family)
+    merges = table.width > LANES and table.n_columns <= _MOST_COLUMNS_MERGED
+    n_words = room_to_merge(table) if merges else table.words_end
+    if table.ints_end <= len(ints) and n_words <= len(words):
+        baskets = choose(indptr, indices, at(rows, 0), len(rows), buffer)
+        fill(table, at(ints, 0), arena, baskets, at(new_column, 0))
         if merges:
             merge(table, arena, family)
-    return n_ints, n_words
+    return table.ints_end, n_words

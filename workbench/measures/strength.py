@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from workbench.kernels.jit import Array
-from workbench.kernels.strength import expect
+from workbench.kernels.strength import estimate
 from workbench.labels import Not
 from workbench.patterns.sets import Sets
 from workbench.transactions import Catalogue, as_baskets
@@ -67,33 +67,17 @@ def rounded_strengths(n: int, violations: Array, item_counts: Array) -> Array:
     return values
 
 
-def expected_shares(catalogue: Catalogue, sets: Array) -> tuple[Array, Array]:
-    """E and 1 - E for each row of a matrix of codes."""
-    violating, agreeing = np.empty((2, len(sets)))
-    expect(sets, catalogue.item_counts, len(catalogue), violating, agreeing)
-    return violating, agreeing
-
-
-def matrix_strengths(catalogue: Catalogue, sets: Array, violations: Array) -> Array:
-    """The strength of each row of a matrix of codes."""
-    violating, agreeing = expected_shares(catalogue, sets)
-    violating *= len(catalogue) - violations
-    agreeing *= violations
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return np.divide(violating, agreeing, out=violating)
-
-
-def strengths(catalogue: Catalogue, sets: Sets, violations: Array) -> Array:
-    """The strength of each set, given how many baskets violate it."""
+def estimated_strengths(catalogue: Catalogue, sets: Array, violations: Array) -> Array:
+    """The strength of each row of a matrix of codes, to within `kernels.strength.MARGIN`."""
     values = np.empty(len(sets))
-    for rows, matrix in sets.by_length():
-        values[rows] = matrix_strengths(catalogue, matrix, violations[rows])
+    estimate(sets, catalogue.item_counts, len(catalogue), violations.astype(np.int64), values)
     return values
 
 
-def expected_violation_rates(catalogue: Catalogue, sets: Sets) -> Array:
-    """E for each set."""
+def strengths(catalogue: Catalogue, sets: Sets, violations: Array) -> Array:
+    """The correctly rounded strength of each set, given how many baskets violate it."""
     values = np.empty(len(sets))
     for rows, matrix in sets.by_length():
-        values[rows] = expected_shares(catalogue, matrix)[0]
+        counts = catalogue.counts_of(matrix)
+        values[rows] = rounded_strengths(len(catalogue), violations[rows], counts)
     return values

@@ -9,8 +9,8 @@ from fractions import Fraction
 import numpy as np
 
 from workbench.kernels.jit import Array
-from workbench.kernels.strength import MARGIN
-from workbench.measures.strength import exact_strength, matrix_strengths, rounded_strengths
+from workbench.kernels.strength import MARGIN, screen_pairs
+from workbench.measures.strength import exact_strength, estimated_strengths, rounded_strengths
 from workbench.mine.arguments import Query, exact, share
 from workbench.mine.lattice import Lattice, Level
 from workbench.patterns import Rows, Sets
@@ -45,14 +45,15 @@ class Collective(Lattice):
             if self.bar == np.inf:
                 return
             for rows in self._with_unseen(roots, seen) if self.negations else [seen]:
-                first, second, both = rows.T
-                left, right = counts[first], counts[second]
-                # Strength is above 1 exactly where the pair is commoner than chance.
-                excess = both * np.int64(len(self.db)) - left * right
-                kept = np.flatnonzero(excess != 0 if self.negations else excess > 0)
-                first, left, both, absent = first[kept], left[kept], both[kept], excess[kept] < 0
-                both = np.where(absent, left - both, both)
-                yield self._strong_pairs(first, 2 * second[kept] + absent, both)
+                strong = np.empty((len(rows), 3), np.int32)
+                rows = np.ascontiguousarray(rows, np.int32)
+                size = screen_pairs(rows, counts, len(self.db), self.floor, self.negations, strong)
+                yield self.pair_level(*self._beyond_chance(strong[:size]).T)
+
+    @property
+    def floor(self) -> float:
+        """A strength that is estimated to be below this is of no interest."""
+        return max(float(self.level), self.bar) * (1 - MARGIN)
 
     def _with_unseen(self, roots: range, seen: Array) -> Iterator[Array]:
         """Batches of the seen pairs, with those never seen together that avoid each other enough.
@@ -82,19 +83,16 @@ class Collective(Lattice):
             yield np.vstack([rows, np.column_stack([root, other, np.zeros_like(root)])[unseen]])
             start = first[-1] + 1
 
-    def _strong_pairs(self, first: Array, literals: Array, both: Array) -> Level:
-        """The pairs that come near the level and pass the test for chance."""
-        n, codes = len(self.db), self.code_of[np.column_stack([2 * first, literals])]
-        left, right = self.db.counts_of(codes).T
-        rough = matrix_strengths(self.db, codes, left + right - 2 * both)
-        kept = np.flatnonzero(rough >= max(float(self.level), self.bar) * (1 - MARGIN))
-        if self.alpha is not None:
-            from workbench.measures import fisher_p
+    def _beyond_chance(self, pairs: Array) -> Array:
+        """The pairs (a rank, a literal and a count) that pass Fisher's test, if one is asked for."""
+        if self.alpha is None:
+            return pairs
+        from workbench.measures import fisher_p
 
-            n_tests = self.db.n_items * (self.db.n_items - 1) // (1 if self.negations else 2)
-            p = fisher_p(n, both[kept], left[kept], right[kept])
-            kept = kept[p * n_tests <= float(self.alpha) * (1 + MARGIN)]
-        return self.pair_level(first[kept], literals[kept], both[kept])
+        left, right = self.db.counts_of(self.code_of[pairs[:, :2] * [2, 1]]).T
+        n_tests = self.db.n_items * (self.db.n_items - 1) // (1 if self.negations else 2)
+        p = fisher_p(len(self.db), pairs[:, 2], left, right)
+        return pairs[p * n_tests <= float(self.alpha) * (1 + MARGIN)]
 
     def judge(self, candidates: Level) -> Level:
         columns, length = candidates.columns, len(self.levels) + 1
@@ -118,13 +116,12 @@ class Collective(Lattice):
         columns["none"] = np.where(mirrored, below["count"][rest], below["none"][rest]) - first_only
         violations = len(self.db) - columns["count"] - columns["none"]
 
-        strength = matrix_strengths(self.db, codes, violations)
+        strength = estimated_strengths(self.db, codes, violations)
         # A strength that may set the level must be rounded correctly, so that equal levels tie.
-        floor = max(float(self.level), self.bar) * (1 - MARGIN)
-        decisive = np.flatnonzero((strength >= floor) & (strength <= ceiling * (1 + MARGIN)))
+        decisive = np.flatnonzero((strength >= self.floor) & (strength <= ceiling * (1 + MARGIN)))
         strength[decisive] = self._settled(codes[decisive], violations[decisive])
         columns["strength"], columns["level"] = strength, np.minimum(strength, ceiling)
-        is_member = strength >= floor
+        is_member = strength >= self.floor
         if self.min_count:
             is_member &= self.support(columns) >= self.min_count
         return candidates.take(is_member)

@@ -11,6 +11,7 @@ from workbench.driver import drive
 from workbench.kernels import tables
 from workbench.kernels.jit import Array
 from workbench.kernels.machine import aligned_words
+from workbench.kernels.rows import new_buffer
 from workbench.kernels.search import GOAL, PROGRESS, search
 from workbench.mine.arguments import Query
 from workbench.mine.collectors import CHUNK_INTS, SLICE_WORK, Chunk, Collector, Shape, keep_all
@@ -88,7 +89,7 @@ def _search_here(db: Transactions, plan: Plan, collector: Collector, threads: in
     top["n_columns"] = top["items"] = len(order)
     top["n_excluded"], top["cursor"], top["merge_at"] = n_excluded, -1, tables.NEVER
     columns = np.concatenate([counts[order] << 32 | np.arange(len(order)), order])
-    source = db.indptr, db.indices, rows, column_of, family
+    source = db.indptr, db.indices, rows, column_of, new_buffer(db.n_items), family
     n_ints, n_words = tables.build_top(top, np.empty(0, np.int32), columns, *source)
     ints, words = np.empty(n_ints, np.int32), _enlarged(columns, n_words)
     tables.build_top(top, ints, words, *source)
@@ -108,7 +109,7 @@ def _work(shared: tuple[Array, ...], top: Array, collector: Collector) -> Iterat
     progress, stack = np.zeros(1, PROGRESS), np.zeros(n_columns + 2, tables.TABLE)
     stack[:1] = top
     ints, words = np.empty(_ARENA, np.int32), aligned_words(_ARENA)
-    scratch = np.zeros((4, n_columns + 1), np.int64)
+    scratch = np.zeros((4, n_columns + 1), np.int64), new_buffer(n_columns)
     chunk_ints = CHUNK_INTS + 2 * n_columns
     out = np.empty(chunk_ints, np.int32)
     # A selective collector should see the first sets early, while its floor is still low.
@@ -118,7 +119,7 @@ def _work(shared: tuple[Array, ...], top: Array, collector: Collector) -> Iterat
             out = np.empty(16 * chunk_ints, np.int32)
         goal["floor"] = max(goal["floor"][0], collector.floor)
         progress["n_records"] = 0
-        n_sets = search(*shared, progress, stack, ints, words, scratch, out[:chunk_ints], budget)
+        n_sets = search(*shared, progress, stack, ints, words, *scratch, out[:chunk_ints], budget)
         state = progress[0]
         if n_sets:
             collector.add(Chunk(out[: state["n_written"]], n_sets, int(state["n_records"])))

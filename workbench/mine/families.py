@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.counting import closures, count_sets
 from workbench.kernels.jit import Array
-from workbench.measures.strength import matrix_strengths
+from workbench.measures.strength import estimated_strengths
 from workbench.mine.arguments import UNBOUNDED, Query
 from workbench.mine.cliques import Cliques
 from workbench.mine.collective_sets import Collective, MaximalCollective
@@ -80,7 +80,7 @@ def _affinity(query: Query, items: Array) -> Array:
         pairs = np.column_stack([np.full(len(items), included), items]).astype(np.int32)
         scores = count_sets(db, Sets.from_matrix(pairs), query.threads)
         if query.family == "collective":
-            scores = matrix_strengths(db, pairs, db.item_counts[pairs].sum(axis=1) - 2 * scores)
+            scores = estimated_strengths(db, pairs, db.item_counts[pairs].sum(axis=1) - 2 * scores)
             if query.parameters.get("negations"):
                 with np.errstate(divide="ignore"):
                     scores = np.maximum(scores, 1 / scores)

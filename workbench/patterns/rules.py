@@ -1,7 +1,12 @@
 """The result of rule mining."""
 
+import numpy as np
+
+from workbench.driver import parallel_map
 from workbench.kernels.jit import Array
 from workbench.patterns.result import Result
+
+_BATCH = 1 << 15  # Rows whose temporary arrays stay in cache.
 
 
 class Rules(Result):
@@ -18,6 +23,14 @@ class Rules(Result):
 
         added = dict(self.columns)
         counts = [added.pop(name) for name in ("count", "antecedent_count", "consequent_count")]
-        usual = ("support", "confidence", "lift")
-        measured = {name: rule_measure(name, len(self.catalogue), *counts) for name in usual}
+        usual = "support", "confidence", "lift"
+        measured = {name: added.pop(name, np.empty(len(self))) for name in usual}
+
+        def fill(start: int) -> None:
+            rows = slice(start, start + _BATCH)
+            for name in set(usual) - set(self.columns):
+                some = (column[rows] for column in counts)
+                measured[name][rows] = rule_measure(name, len(self.catalogue), *some)
+
+        parallel_map(fill, range(0, len(self), _BATCH), None, "Measuring")
         return {"count": counts[0]} | measured | added

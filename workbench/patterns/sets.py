@@ -12,7 +12,7 @@ import numpy as np
 from workbench.driver import parallel_map
 from workbench.kernels.jit import Array
 from workbench.kernels.ordering import sort_by_labels
-from workbench.kernels.tuples import fill_tuples
+from workbench.kernels.tuples import PACKED, fill_tuples
 from workbench.labels import Label, Not
 from workbench.transactions import offsets, take_rows
 
@@ -105,10 +105,10 @@ class Sets:
         if self._items.min(initial=0) < 0:
             labels = [*labels, *map(Not, reversed(labels))]
         addresses = np.fromiter(map(id, labels), np.int64, len(labels))
-        tuples = np.empty(len(rows), object)
+        tuples, scratch = np.empty(len(rows), object), np.zeros(PACKED, np.int64)
         for start in range(0, len(rows), _BATCH):
             cells, batch = tuples[start:].ctypes.data, rows[start : start + _BATCH]
-            if not fill_tuples(self._indptr, self._items, batch, addresses, cells):
+            if not fill_tuples(self._indptr, self._items, batch, addresses, scratch, cells):
                 raise MemoryError
         return tuples
 
