@@ -55,7 +55,7 @@ def test_labels_stay_text(label):
 
 
 def test_long_and_broken_labels():
-    assert as_text("two\nlines of it", 10) == "two lines…"
+    assert as_text("two\nlines of it", 10) == "two li… it"
 
 
 def test_drawing_leaves_global_settings_alone(db):
@@ -85,6 +85,18 @@ def test_a_users_labels_in_the_lattice_and_the_partition():
     db = wb.load([AWKWARD, ["other"]])
     assert set(AWKWARD) <= set(drawn(lattice(wb.closed(db, min_count=1))))
     assert set(AWKWARD[:3]) <= set(drawn(diagrams.partition(db, AWKWARD[:3])))
+
+
+def test_a_wide_lattice_turns_sideways():
+    figure = lattice(wb.frequent([[f"product {n}"] for n in range(30)], min_count=1))
+    figure.savefig(io.BytesIO())
+    boxes = [box.get_window_extent() for _, box in nodes(figure).values()]
+    assert figure.get_figwidth() < 10
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_a_long_itemset_is_abridged():
+    assert "and 2,989 more" in drawn(lattice(wb.closed([list(range(3000)), []], min_count=1)))
 
 
 def test_what_the_lattice_refuses(db):

@@ -7,23 +7,33 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import (
+    EngFormatter,
+    FuncFormatter,
+    LogLocator,
+    NullFormatter,
+    PercentFormatter,
+)
 
 from workbench.plots.style import (
     BLUE,
-    COLOURS,
     FAINT,
+    GREEN,
     GREY,
     INK,
     MARKERS,
+    ORANGE,
+    PURPLE,
     RED,
+    SKY,
     Plot,
     as_text,
     label_axes,
     new_figure,
 )
 
-_REPORTED: dict[str, Any] = {"marker": "D", "markerfacecolor": "white", "color": INK, "lw": 0}
+# Thin lines in red and in orange look alike, so orange comes late.
+_COLOURS = (BLUE, RED, GREEN, PURPLE, SKY, ORANGE)
 
 
 def curves(
@@ -49,8 +59,10 @@ def curves(
     for spare in figure.axes[len(groups) :]:
         spare.remove()
     for axes, (title, panel) in zip(figure.axes, groups, strict=True):
-        for name, colour, marker in zip(series, cycle(COLOURS), cycle(MARKERS)):
-            _mean_and_range(axes, panel[panel[by] == name], x, y, colour, marker, as_text(name))
+        # Markers shrink from first to last, so that lines which coincide can all be seen.
+        looks = zip(cycle(_COLOURS), cycle(MARKERS), cycle([8.5, 5.5, 4.5, 3.5]), strict=False)
+        for name, look in zip(series, looks, strict=False):
+            _mean_and_range(axes, panel[panel[by] == name], x, y, as_text(name), *look)
         _set_scale(axes, axes.xaxis, x_scale)
         _set_scale(axes, axes.yaxis, y_scale)
         axes.xaxis.set_inverted(falling)
@@ -71,33 +83,45 @@ def impurity(
     reported: Mapping[float, float] | None = None,
 ) -> Plot:
     """The paper's Figures 2 and 3. `reported` holds the points that its prose gives for support."""
-    figure, axes = new_figure(8, 4.6)
+    figure, axes = new_figure(8.4, 4.7)
     ends = runs[runs[x] == runs[x].max()].groupby("ranking")["impure"].mean()
-    for name, colour, marker in (("support", RED, "o"), ("collective strength", BLUE, "s")):
-        _mean_and_range(axes, runs[runs["ranking"] == name], x, "impure", colour, marker, name)
-        # The two labels grow apart from each other, so they cannot collide.
-        is_upper = ends.idxmax() == name
-        axes.annotate(
-            f"{ends[name]:.0%} by\n{name}".replace("e s", "e\ns"),
-            (1, max(ends[name], ends.min() + 0.16) if is_upper else ends[name] + 0.035),
-            xycoords=("axes fraction", "data"),
-            xytext=(2, 0),
-            textcoords="offset points",
-            va="center",
-            color=colour,
-            weight="bold",
-            size=10,
+    for name, colour, marker, size in (
+        ("collective strength", BLUE, "s", 6),
+        ("support", RED, "o", 4.5),
+    ):
+        _mean_and_range(
+            axes, runs[runs["ranking"] == name], x, "impure", name, colour, marker, size
         )
-    if reported:
-        (marks,) = axes.plot(list(reported), list(reported.values()), zorder=4, **_REPORTED)
-        key = ["by support, as the paper reports it"]
-        axes.legend([marks], key, loc="upper left", frameon=False, fontsize=9, handletextpad=0.2)
+        # The upper label gives way where the lines end close together.
+        height = max(ends[name], ends.min() + 0.17) if ends.idxmax() == name else ends[name]
+        share = f"{ends[name]:.0%}" if ends[name] >= 0.1 else f"{100 * ends[name]:.2g}%"
+        _note(axes, share, (1, height), (4, 0), colour, size=15, weight="bold")
+        _note(axes, f"ranked by\n{name}", (1, height), (4, -3), colour, va="top")
+    for place in (reported or {}).items():
+        axes.plot(*place, "D", color=INK, markerfacecolor="white", markersize=7, zorder=4)
+        text = f"The paper has about\n{place[1]:.0%} by support"
+        offset = (-14, 10) if place[1] < 0.5 else (9, -8)
+        axes.annotate(text, place, offset, textcoords="offset points", size=9, color=INK)
     _set_scale(axes, axes.xaxis, x_scale)
     _set_scale(axes, axes.yaxis, "share")
     label_axes(axes, "", x_label, "Itemsets that hold a noise item")
-    figure.suptitle(title, x=0.012, ha="left", size=13, weight="bold", color=INK)
-    axes.set_title(subtitle, loc="left", size=9, color=GREY)
+    _note(axes, title, (0, 1.03), (-46, 28), INK, size=14, weight="bold")
+    _note(axes, subtitle, (0, 1.03), (-46, 12), GREY)
     return figure
+
+
+def _note(
+    axes: Axes,
+    text: str,
+    place: tuple[float, float],
+    offset: tuple[int, int],
+    colour: str,
+    **font: Any,
+) -> None:
+    """Text beside a place whose x is a share of the axes' width, and whose y is a value."""
+    font.setdefault("size", 9)
+    placing = ("axes fraction", "data"), "offset points"
+    axes.annotate(text, place, offset, *placing, annotation_clip=False, color=colour, **font)
 
 
 def ranges(
@@ -108,7 +132,7 @@ def ranges(
     A dashed line marks the `reported` value, and a band the range of the first row.
     """
     names = list(runs[by].unique())
-    figure, _ = new_figure(9.5, 1.4 + 0.3 * len(names), 1, len(scales), sharey=True)
+    figure, _ = new_figure(9.5, 1.2 + 0.3 * len(names), 1, len(scales), sharey=True)
     for axes, (column, scale) in zip(figure.axes, scales.items(), strict=True):
         spread = runs.groupby(by, sort=False)[column].agg(["mean", "min", "max"])
         axes.axvspan(*spread.iloc[0][["min", "max"]], color=FAINT)
@@ -116,7 +140,9 @@ def ranges(
         axes.plot(spread["mean"], range(len(names)), "o", color=BLUE, markersize=5, label="ours")
         axes.axvline(reported[column], color=RED, linestyle="--", linewidth=1.2, label="paper")
         _set_scale(axes, axes.xaxis, scale, steps=(1,))
-        label_axes(axes, x=as_text(column))
+        if scale == "log":
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        label_axes(axes, as_text(column))
     figure.axes[0].set_yticks(range(len(names)), map(as_text, names))
     figure.axes[0].invert_yaxis()
     key = figure.axes[0].get_legend_handles_labels()
@@ -125,11 +151,11 @@ def ranges(
 
 
 def _mean_and_range(
-    axes: Axes, runs: pd.DataFrame, x: str, y: str, colour: str, marker: str, name: str
+    axes: Axes, runs: pd.DataFrame, x: str, y: str, name: str, colour: str, marker: str, size: float
 ) -> None:
     spread = runs.groupby(x)[y].agg(["mean", "min", "max"])
-    axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.18, lw=0)
-    axes.plot(spread["mean"], color=colour, marker=marker, markersize=4.5, lw=1.8, label=name)
+    axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.14, lw=0)
+    axes.plot(spread["mean"], color=colour, marker=marker, markersize=size, lw=1.8, label=name)
 
 
 def _set_scale(axes: Axes, axis: Axis, scale: str, steps: tuple[int, ...] = (1, 2, 5)) -> None:

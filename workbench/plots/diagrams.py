@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Rectangle
 
 from workbench.derivation import Bounds, cell_counts, itemset_name
@@ -74,9 +72,8 @@ def signs(db: Transactions, present: Sequence[Label], absent: Sequence[Label]) -
             nodes[itemset] = Node(f"{sign} {db.count(itemset):,}", colour)
     region = [*present, *map(Not, absent)]
     title = f"The signed counts add up to sup({itemset_name(region)}) = {db.count(region):,}"
-    figure, axes = draw_lattice(nodes, as_text(title))
-    _label_rows(axes, [f"|J \\ X| = {size}" for size in range(len(absent) + 1)])
-    return figure
+    rows = [f"|J \\ X| = {size}" for size in range(len(absent) + 1)]
+    return draw_lattice(nodes, as_text(title), rows)
 
 
 def derivation_rules(bounds: Bounds) -> Plot:
@@ -89,14 +86,8 @@ def derivation_rules(bounds: Bounds) -> Plot:
         sign, colour = looks[rule["bound"]]
         nodes[rule["start"]] = Node(f"{sign} {rule['value']:,}", colour, outlined=rule["tightest"])
     title = f"Bounds on sup({itemset_name(bounds.itemset)}) from each starting point"
-    figure, axes = draw_lattice(nodes, as_text(title))
-    _label_rows(axes, np.where(np.arange(size, -1, -1) % 2, "upper bound", "lower bound").tolist())
-    return figure
-
-
-def _label_rows(axes: Axes, names: Sequence[str]) -> None:
-    for depth, name in enumerate(names):
-        axes.text(1.01, -depth, name, va="center", size=9, color=GREY)
+    rows = ["upper bound" if (size - length) % 2 else "lower bound" for length in range(size + 1)]
+    return draw_lattice(nodes, as_text(title), rows)
 
 
 def _check_size(n_items: int) -> None:

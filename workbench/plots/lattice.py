@@ -1,21 +1,31 @@
 """The lattice of a small result: its equivalence classes, and its closed and maximal sets."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from workbench.derivation import itemset_name
 from workbench.labels import Label, Not, label_key
-from workbench.plots.style import COLOURS, GREY, INK, Plot, as_text, label_axes, new_figure
+from workbench.plots.style import (
+    COLOURS,
+    GREY,
+    INK,
+    Plot,
+    as_text,
+    label_axes,
+    new_figure,
+    shortened,
+)
 
 MAX_ITEMSETS = 100
-_LABEL_WIDTH = 18
+_LABEL_WIDTH, _MOST_LINES = 24, 12
+_WIDEST_ROW = 10  # inches
 _INCHES_PER_LETTER, _INCHES_PER_LINE = 0.08, 0.17
 
 Itemset = tuple[Label, ...]
@@ -31,29 +41,26 @@ class Node(NamedTuple):
 
 
 def lattice(result: Any) -> Plot:
-    """Draw up to 100 itemsets, with their counts, each below its subsets.
+    """Draw up to 100 itemsets, with their counts, each joined to its subsets.
 
     Itemsets that occur in the same baskets share a colour and a band. Whether a set is closed or
     maximal is judged on the data, so the marks are right on a part of a result too.
     """
     itemsets = _drawable(result)
     db = result.data
-    within = {itemset: db.take(db.matches(itemset)) for itemset in [(), *itemsets]}
-    least = result.origin.min_count or max(1, min(len(part) for part in within.values()))
-    closure = {
-        itemset: db.decode(np.flatnonzero(part.item_counts == len(part)))
-        for itemset, part in within.items()
-    }
-    classes = list(closure.values())
-    shared = [each for each in dict.fromkeys(classes) if classes.count(each) > 1]
+    # A set's count, and its count with each item added, decide all that is drawn.
+    parts = ((itemset, db.take(db.matches(itemset))) for itemset in [(), *itemsets])
+    counts = {itemset: (len(part), part.item_counts) for itemset, part in parts}
+    least = result.origin.min_count or max(1, min(count for count, _ in counts.values()))
+    closure = {s: db.decode(np.flatnonzero(more == count)) for s, (count, more) in counts.items()}
+    shared = [group for group, size in Counter(closure.values()).items() if size > 1]
     colour = dict(zip(shared, cycle([*COLOURS, GREY])))
     nodes = {}
-    for itemset, part in within.items():
-        group, count = closure[itemset], len(part)
-        maximal = count >= least and np.count_nonzero(part.item_counts >= least) == len(itemset)
-        note = f"{count:,}{' ★' if maximal else ''}"
+    for itemset, (count, more) in counts.items():
+        maximal = count >= least and np.count_nonzero(more >= least) == len(itemset)
+        note, group = f"{count:,}{' ★' if maximal else ''}", closure[itemset]
         nodes[itemset] = Node(note, colour.get(group), group, outlined=group == itemset)
-    figure, _ = draw_lattice(nodes, "Itemsets and their counts")
+    figure = draw_lattice(nodes, "Itemsets and their counts")
     key = {
         "closed": Patch(facecolor="white", edgecolor=INK, linewidth=2),
         f"maximal at count {least:,}": Line2D([], [], marker="*", markersize=9, color=INK, lw=0),
@@ -81,19 +88,36 @@ def _drawable(result: Any) -> list[Itemset]:
     return itemsets
 
 
-def draw_lattice(nodes: Mapping[Itemset, Node], title: str) -> tuple[Plot, Axes]:
-    """Draw itemsets in rows by length. Row r is at height -r, and spans 0 to 1."""
+def draw_lattice(nodes: Mapping[Itemset, Node], title: str, row_names: Sequence[str] = ()) -> Plot:
+    """Draw itemsets in rows by length or, where a row would be too wide, in columns."""
     lengths = sorted({len(itemset) for itemset in nodes})
     rows = [[itemset for itemset in nodes if len(itemset) == length] for length in lengths]
     edges = _covering_pairs(list(nodes))
     lines = {itemset: [*_name_lines(itemset), node.note] for itemset, node in nodes.items()}
-    room = {s: 0.4 + _INCHES_PER_LETTER * max(map(len, text)) for s, text in lines.items()}
-    place = _place(rows, edges, room)
-    width = max(sum(map(room.__getitem__, row)) for row in rows)
-    row_height = 0.55 + _INCHES_PER_LINE * max(map(len, lines.values()))
-    figure, axes = new_figure(max(7.5, width + 0.3), len(rows) * row_height + 0.6)
+    width = {s: 0.4 + _INCHES_PER_LETTER * max(map(len, text)) for s, text in lines.items()}
+    height = {s: 0.15 + _INCHES_PER_LINE * len(text) for s, text in lines.items()}
+    sideways = max(sum(width[s] for s in row) for row in rows) > _WIDEST_ROW
+    room, depth = (height, width) if sideways else (width, height)
+    along = max(sum(room[s] for s in row) for row in rows) + 0.3
+    across = len(rows) * (max(depth.values()) + (0.8 if sideways else 0.4))
+    inches = (across, along) if sideways else (along, across)
+    figure, axes = new_figure(max(7.5, inches[0]), inches[1] + 0.6)
+
+    def turned(first: Any, second: Any) -> tuple[Any, Any]:
+        return (second, first) if sideways else (first, second)
+
+    place = {itemset: turned(*spot) for itemset, spot in _place(rows, edges, room).items()}
+    for row, name in enumerate(row_names):
+        align = "center" if sideways else "left"
+        axes.text(*turned(1.01, row), name, ha=align, va="center", size=9, color=GREY)
+    # Sideways, a line leaves its column before it slants, or it would pass behind other boxes.
+    stubs = [
+        max(width[s] - 0.2 for s in row) / 2 * len(rows) / figure.get_figwidth() for row in rows
+    ]
     for subset, superset in edges:
-        ends, node = np.transpose([place[subset], place[superset]]), nodes[subset]
+        (x0, y0), (x1, y1), node = place[subset], place[superset], nodes[subset]
+        out, back = (stubs[int(x0)], stubs[int(x1)]) if sideways else (0, 0)
+        ends = [x0, x0 + out, x1 - back, x1], [y0, y0, y1, y1]
         if node.colour and node.group is not None and node.group == nodes[superset].group:
             axes.plot(*ends, color=tint(node.colour), linewidth=7, zorder=1)
         axes.plot(*ends, color=GREY, linewidth=0.6, alpha=0.6, zorder=2)
@@ -106,10 +130,11 @@ def draw_lattice(nodes: Mapping[Itemset, Node], title: str) -> tuple[Plot, Axes]
         }
         text = "\n".join(map(as_text, lines[itemset]))
         axes.text(*place[itemset], text, ha="center", va="center", size=9, color=INK, bbox=box)
-    axes.set(xlim=(0, 1), ylim=(0.55 - len(rows), 0.45))
+    x_range, y_range = turned((0, 1), (-0.45, len(rows) - 0.55))
+    axes.set(xlim=x_range, ylim=y_range[::-1])
     axes.set_axis_off()
     label_axes(axes, title)
-    return figure, axes
+    return figure
 
 
 def tint(colour: str) -> str:
@@ -119,10 +144,12 @@ def tint(colour: str) -> str:
 
 def _name_lines(itemset: Itemset) -> list[str]:
     name = itemset_name(itemset)
-    if len(name) <= _LABEL_WIDTH // 2:
+    if len(name) <= 9:
         return [name]
-    names = map(str, itemset)
-    return [each if len(each) <= _LABEL_WIDTH else each[: _LABEL_WIDTH - 1] + "…" for each in names]
+    lines = [shortened(str(label), _LABEL_WIDTH) for label in itemset[:_MOST_LINES]]
+    if len(itemset) > _MOST_LINES:
+        lines[-1] = f"and {len(itemset) - _MOST_LINES + 1:,} more"
+    return lines
 
 
 def _covering_pairs(itemsets: Sequence[Itemset]) -> list[tuple[Itemset, Itemset]]:
@@ -141,5 +168,5 @@ def _place(
         row = sorted(row, key=lambda itemset: (round(above[itemset], 9), label_key(itemset)))
         widths = np.array([room[itemset] for itemset in row])
         centres = (widths.cumsum() - widths / 2) / widths.sum()
-        place |= {itemset: (x, -depth) for itemset, x in zip(row, centres, strict=True)}
+        place |= {itemset: (x, depth) for itemset, x in zip(row, centres, strict=True)}
     return place

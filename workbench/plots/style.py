@@ -51,6 +51,12 @@ def label_axes(axes: Axes, title: str = "", x: str = "", y: str = "") -> None:
     axes.set_ylabel(y, fontsize=10, color=INK)
 
 
+def shortened(text: str, width: int) -> str:
+    """Text cut in the middle, since labels often differ only at the end, as in `column=value`."""
+    tail = width // 3
+    return text if len(text) <= width else f"{text[: width - 1 - tail]}…{text[len(text) - tail :]}"
+
+
 def as_text(label: object, width: int | None = None) -> str:
     r"""A label in the form that Matplotlib draws literally, cut to `width` characters if given.
 
@@ -60,7 +66,6 @@ def as_text(label: object, width: int | None = None) -> str:
     '\\$5 off\\$'
     """
     text = "".join(letter if letter.isprintable() else " " for letter in str(label))
-    if width is not None and len(text) > width:
-        text = text[: width - 1] + "…"
+    text = text if width is None else shortened(text, width)
     # A legend skips a label that starts with an underscore, unless a zero-width space leads.
     return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
