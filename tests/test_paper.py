@@ -120,6 +120,12 @@ def test_the_conjecture_fails_for_four_items():
     assert with_and_without(db, [1.2]).iloc[0].tolist() == [1.2, 10, 11, 1]
 
 
+def test_both_theorems_fail_for_four_items():
+    worst = conjecture.weakest_by_length(from_letters(examples.THEOREMS_FAIL_FOR_FOUR))
+    assert worst["least agreement ratio"][[0, 2]].tolist() == [45 / 41, 729 / 881]
+    assert worst["greatest violation ratio"][[0, 2]].tolist() == [9 / 10, 729 / 710]
+
+
 def test_the_conjecture_and_both_theorems_fail_for_five_items():
     worst = conjecture.weakest_by_length(from_letters(examples.FAILS_FOR_FIVE))
     assert worst["least strength"].tolist() == [3 / 2, 2, 7 / 4, 0]

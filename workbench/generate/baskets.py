@@ -50,8 +50,7 @@ def quest(
     that a pattern too large for a basket goes in all the same. It leaves the rest open:
 
     - `geometric`: the items that a pattern with noise level n loses. "successes" drops one more
-      with chance n, as Agrawal and Srikant do; "failures" does so with chance 1 - n; "trials" is
-      "failures" plus one.
+      with chance n; "failures" does so with chance 1 - n; "trials" is "failures" plus one.
     - `noise_outside`: "redraw" or "clip" a noise level that falls outside 0 to 1.
     - `min_pattern_size`: a smaller Poisson draw is raised to this.
     - `round_shared`: round the number of items kept from the last pattern "down" or "up".

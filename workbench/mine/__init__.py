@@ -197,8 +197,7 @@ def rules(
 
     Lengths, `include` and `exclude` apply to the two sides together.
     """
-    from workbench.measures.table import known_name
-    from workbench.measures.table import rule_measure
+    from workbench.measures.table import known_name, rule_measure
 
     itemsets, find = None, find_rules
     if isinstance(source, Itemsets):

@@ -6,7 +6,7 @@ from workbench.patterns import Itemsets
 BASKETS = "ABDE BCE ABDE ABCE ABCDE BCD"
 MIN_COUNT = 3
 REPORTED = {
-    "frequent": "19",
+    "frequent": "19 in number",
     "closed": "B, BC, BD, BE, ABE, BCE, ABDE",
     "maximal": "BCE, ABDE",
     "non-derivable": "A[0, 6], B[0, 6], C[0, 6], D[0, 6], E[0, 6], "

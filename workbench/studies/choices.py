@@ -10,7 +10,7 @@ from workbench.errors import TooManyPatterns
 from workbench.generate import corrupt, quest
 from workbench.mine import collective, frequent
 from workbench.studies import paper
-from workbench.studies.impurity import impure_share
+from workbench.studies.impurity import impure_share, is_impure
 
 BASELINE = "our reading"
 _LEVELS = (max(paper.ITEMSETS), min(paper.ITEMSETS))
@@ -20,7 +20,7 @@ REPORTED = {f"itemsets at {level}": paper.ITEMSETS[level] for level in _LEVELS} 
 
 
 def outcomes(n_baskets: int, top: int, seed: int, settings: Mapping[str, Any]) -> dict[str, float]:
-    """Our values for the `REPORTED` figures, and the impure share of the best collective sets.
+    """Our values for the `REPORTED` figures, and how many of the best collective sets are impure.
 
     A count is NaN if it is past the miner's limit.
     """
@@ -37,8 +37,8 @@ def outcomes(n_baskets: int, top: int, seed: int, settings: Mapping[str, Any]) -
     for probability in paper.IMPURITY:
         db = corrupt(clean, probability, seed=seed)
         values.append(impure_share(frequent(db, top=top, min_length=2)))
-    by_strength = impure_share(collective(db, top=top))
-    return dict(zip(REPORTED, values, strict=True)) | {"impure by strength": by_strength}
+    by_strength = int(is_impure(collective(db, top=top)).sum())
+    return dict(zip(REPORTED, values, strict=True)) | {"impure collective sets": by_strength}
 
 
 def sweep(

@@ -12,7 +12,7 @@ from workbench.derivation import Bounds
 from workbench.generate.streams import check_whole
 from workbench.labels import Label, Not
 from workbench.measures.strength import exact_strength
-from workbench.mine import collective
+from workbench.mine import collective, profile
 from workbench.studies.tables import measured
 from workbench.transactions import Transactions, offsets
 
@@ -69,6 +69,16 @@ def _side_by_side(length: int, n_trials: int, n_baskets: int, seed: int) -> Tran
     drawn = [rng.choice(kinds, n_baskets, p=shares) for shares in rng.dirichlet(weights, n_trials)]
     present = np.hstack(drawn)
     return Transactions(offsets(present.sum(1)), np.nonzero(present)[1], range(n_trials * length))
+
+
+def levels_for(db: Transactions, sizes: Sequence[int]) -> list[float]:
+    """The levels at which one pass gives as many itemsets as it can, up to each size.
+
+    Where even the highest level gives more than a size, there is none for it.
+    """
+    curve = profile(db, "collective", verify=False, limit=max(sizes))
+    thresholds = map(curve.threshold_for, sizes)
+    return list(dict.fromkeys(each["level"] for each in thresholds if "level" in each))
 
 
 def settle(db: Transactions, level: float) -> pd.DataFrame:

@@ -12,10 +12,10 @@ from workbench.kernels.jit import Array
 from workbench.measures import rule_measure
 
 METHODS = {
-    "support": "support",
-    "interest": "lift",
-    "χ²": "chi_squared",
     "collective strength": "strength",
+    "support": "support",
+    "χ²": "chi_squared",
+    "interest": "lift",
 }
 
 

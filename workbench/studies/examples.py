@@ -7,6 +7,7 @@ from workbench.transactions import Transactions
 
 TABLE_1 = "XY XYZ XZ XZ Z Z Z Z"
 FAILS_FOR_FOUR = "d d c c b b bcd bcd abcd"
+THEOREMS_FAIL_FOR_FOUR = "a b c d bcd acd abd abc abcd"
 FAILS_FOR_FIVE = "a b c d e bcde acde abde abce abcd"
 
 

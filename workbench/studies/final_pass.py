@@ -1,12 +1,16 @@
 """The paper's algorithm step by step (its Figure 1), and what its final pass removes (Table 5)."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
+from typing import Any
 
 import pandas as pd
 
 from workbench.derivation import cell_counts, itemset_name
+from workbench.errors import TooManyPatterns
+from workbench.generate import corrupt, quest
 from workbench.labels import Label
 from workbench.measures.strength import exact_strength
 from workbench.mine import collective
@@ -59,10 +63,30 @@ def trace(db: Transactions, level: float) -> pd.DataFrame:
 
 
 def with_and_without(db: Transactions, levels: Sequence[float]) -> pd.DataFrame:
-    """How many itemsets each level gives with the final pass and without it."""
-    rows = [
-        (level, len(collective(db, level=level)), len(collective(db, level=level, verify=False)))
-        for level in levels
-    ]
-    counts = pd.DataFrame(rows, columns=["level", "with final pass", "without"])
-    return counts.assign(removed=counts["without"] - counts["with final pass"])
+    """How many itemsets each level gives with the final pass and without it.
+
+    A level that passes the miner's limit has no row.
+    """
+    rows = []
+    for level in levels:
+        with suppress(TooManyPatterns):
+            without = len(collective(db, level=level, verify=False))
+            right = len(collective(db, level=level))
+            rows.append((level, right, without, without - right))
+    counts = dict.fromkeys(["with final pass", "without", "removed"], int)
+    return pd.DataFrame(rows, columns=["level", *counts]).astype({"level": float} | counts)
+
+
+def sweep(
+    n_baskets: int,
+    corruption: float,
+    levels: Sequence[float],
+    seeds: Sequence[int],
+    **generator: Any,
+) -> pd.DataFrame:
+    """`with_and_without` on the paper's synthetic data, for each seed."""
+    runs = []
+    for seed in seeds:
+        db = corrupt(quest(n_baskets, seed=seed, **generator), corruption, seed=seed)
+        runs.append(with_and_without(db, levels).assign(seed=seed))
+    return pd.concat(runs, ignore_index=True)

@@ -32,7 +32,11 @@ def best_itemsets(db: Transactions, top: int) -> dict[str, Itemsets]:
 
 
 def sweep(
-    n_baskets: int, corruptions: Sequence[float], sizes: Sequence[int], seeds: Sequence[int]
+    n_baskets: int,
+    corruptions: Sequence[float],
+    sizes: Sequence[int],
+    seeds: Sequence[int],
+    **generator: Any,
 ) -> pd.DataFrame:
     """The impure share of the best `sizes` itemsets, for each seed, corruption and ranking.
 
@@ -40,7 +44,7 @@ def sweep(
     """
     rows = []
     for seed in seeds:
-        clean = quest(n_baskets, seed=seed)
+        clean = quest(n_baskets, seed=seed, **generator)
         for corruption in corruptions:
             db = corrupt(clean, corruption, seed=seed)
             for ranking, found in best_itemsets(db, max(sizes)).items():

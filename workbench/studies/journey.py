@@ -48,10 +48,10 @@ def complete_journey(
         f"Source: {CREDIT}.",
         f"Dropped {(~usable).sum():,} of {len(lines):,} lines that have no quantity or no {item}.",
     ]
-    households = _table("demographics", ["household_id", *demographics]).set_index("household_id")
+    profiles = _table("demographics", ["household_id", *demographics]).set_index("household_id")
     if demographics:
-        usable &= lines["household_id"].isin(households.index)
-        notes.append(f"Kept only the {len(households):,} households that have demographics.")
+        usable &= lines["household_id"].isin(profiles.index)
+        notes.append(f"Kept only the {len(profiles):,} households that have demographics.")
     lines = lines[usable]
 
     row, ids = pd.factorize(lines[basket], sort=True)
@@ -59,14 +59,19 @@ def complete_journey(
     rows, codes, labels = [row], [code], names[sold].tolist()
     household = np.empty(len(ids), np.int64)
     household[row] = lines["household_id"]
-    for column in households:
-        code, values = pd.factorize(households[column].reindex(household))
+    for column in profiles:
+        code, values = pd.factorize(profiles[column].reindex(household))
         rows.append(np.flatnonzero(code >= 0))
         codes.append(code[code >= 0] + len(labels))
         labels += [f"{column}={value}" for value in values]
     row = np.concatenate(rows)
     indices = np.concatenate(codes)[np.argsort(row, kind="stable")]
     return Transactions(offsets(np.bincount(row)), indices, labels, ids=ids.to_numpy(), notes=notes)
+
+
+def households() -> Transactions:
+    """A dense view: each household's demographics, and the departments that it ever bought from."""
+    return complete_journey("department", basket="household_id", demographics=DEMOGRAPHICS)
 
 
 def _table(name: str, columns: list[str]) -> pd.DataFrame:

@@ -1,0 +1,17 @@
+title: Collective itemsets and itemset summaries, reproduced
+description: >-
+  The experiments and examples of Aggarwal and Yu's "A New Framework for Itemset Generation" and of
+  Zaki and Meira's "Summarizing Itemsets", at full size, and the questions that they leave open.
+  Nothing is tuned to match the sources.
+runs:
+  - notebook: 00-start-here
+  - notebook: 01-impurity-by-corruption
+  - notebook: 02-impurity-by-size
+  - notebook: 03-final-pass
+  - notebook: 04-non-derivable
+  - notebook: 05-why-support-misleads
+  - notebook: 06-negative-and-dense
+  - notebook: 07-conjecture
+  - notebook: 08-summaries
+  - notebook: 09-unstated-choices
+  - notebook: 10-case-study
