@@ -30,6 +30,14 @@ def test_table_plot_and_explanation_follow_the_controls():
     assert "{B, C, E}" in explorer.explanation.value
 
 
+def test_the_table_follows_the_chosen_order():
+    explorer = wb.explore(CHAPTER)
+    for order, first in (("count", ("B", "E")), ("strength", ("A", "E"))):
+        explorer.order.value = order
+        assert len(explorer.result) == 26
+        assert explorer.pattern.value == (first,)
+
+
 def test_every_family_can_be_shown():
     explorer = wb.explore(CHAPTER)
     for family in explorer.family.options:
@@ -48,7 +56,7 @@ def test_an_empty_answer_says_why():
 
 def test_a_blow_up_shows_the_best_patterns():
     explorer = wb.explore([list(range(40))])
-    assert len(explorer.result) == 100
+    assert len(explorer.result) == 2000
     assert "More than 100,000 patterns" in explorer.status.value
 
 

@@ -168,7 +168,7 @@ def _collective(q: Question) -> Reasons:
         whose = (
             "its strength"
             if len(subset) == len(q.codes)
-            else f"that of its subset {q.text(subset)}"
+            else f"the strength of its subset {q.text(subset)}"
         )
         needed = f"reach {q.setting('level')}" if q.setting("level") else "exceed 1"
         yield f"It is too weak: {whose} is {float(level):.6g}, which does not {needed}."

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _IDS_SHOWN = 8
 _MAX_ITEMS_IN_CELLS = 5
+_FORMATS: Any = {"baskets": "{:,}".format, "expected": "{:,.1f}".format}
 
 
 def explain(
@@ -181,7 +182,7 @@ class Explanation:
         return " ⇒ ".join(map(set_text, self._sides))
 
     def __repr__(self) -> str:
-        table = self.to_frame().to_string(index=False, float_format="{:,.1f}".format)
+        table = self.to_frame().to_string(index=False, formatters=_FORMATS)
         blocks = [[self._title(), *self._summary()], [table], self._working(), self._evidence()]
         return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
@@ -192,7 +193,7 @@ class Explanation:
         page = [
             f"<p><b>{escape(self._title())}</b></p>",
             paragraph(self._summary()),
-            self.to_frame().to_html(index=False, border=0, float_format="{:,.1f}".format),
+            self.to_frame().to_html(index=False, border=0, formatters=_FORMATS),
             paragraph(self._working()),
             paragraph(self._evidence()),
         ]

@@ -10,6 +10,7 @@ import numpy as np
 import workbench as wb
 from workbench import plots, tables
 from workbench.labels import label_text, set_text
+from workbench.measures import measure
 from workbench.patterns import Result
 from workbench.prose import NOT_MATHS
 from workbench.transactions import as_baskets
@@ -17,6 +18,7 @@ from workbench.transactions import as_baskets
 _FAMILIES = ("frequent", "closed", "maximal", "generators", "non_derivable", "collective", "rules")
 _LEVELS = (1.01, 1.02, 1.05, 1.1, 1.15, 1.2, 1.3, 1.5, 2, 3, 5, 10, 100)
 _LIMIT = 100_000
+_BEST_OF_TOO_MANY = 2_000
 _ROWS = 100
 _MATCHES = 50
 _DRAWN = 15
@@ -41,18 +43,20 @@ class Explorer(widgets.VBox):
         self.table.layout = {"flex": "1 1 26em", "min_width": "0"}
         self.table.add_class("jp-RenderedHTMLCommon")
         self.explanation.add_class("jp-RenderedHTMLCommon")
-        self.plot = widgets.Image(layout={"width": "38em", "max_width": "100%"})
-        self.pattern = widgets.Dropdown(description="Explain", layout={"width": "40em"})
+        self.plot = widgets.Image(layout={"max_width": "100%"})
+        self.pattern = widgets.Dropdown(description="Explain", layout={"width": "95%"})
+        beside = [self.plot, self.pattern, self.explanation]
+        details = widgets.VBox(beside, layout={"flex": "1 1 34em", "min_width": "0"})
 
         thresholds = [self.min_count, self.min_length, self.level, self.min_confidence]
-        for control in (self.family, self.item, *thresholds):
+        for control in (self.family, self.order, self.item, *thresholds):
             control.observe(self._request, "value")
         self.search.observe(self._offer_items, "value")
         self.pattern.observe(self._explain, "value")
-        rows = [[self.family, self.search, self.item], thresholds, [self.table, self.plot]]
+        rows = [[self.family, self.order], [self.search, self.item], thresholds]
         wrapping = {"flex_flow": "row wrap", "align_items": "flex-start"}
-        choices, sliders, views = (widgets.HBox(row, layout=wrapping) for row in rows)
-        super().__init__([choices, sliders, self.status, views, self.pattern, self.explanation])
+        rows += [[self.status], [self.table, details]]
+        super().__init__([widgets.HBox(row, layout=wrapping) for row in rows])
         self._request()
 
     def __repr__(self) -> str:
@@ -73,9 +77,10 @@ class Explorer(widgets.VBox):
         look = {
             "continuous_update": False,
             "style": {"description_width": "initial"},
-            "layout": {"width": "28em"},
+            "layout": {"width": "28em", "margin": "4px 3em 4px 0"},
         }
         self.family = widgets.Dropdown(options=_FAMILIES, value=family, description="Family")
+        self.order = widgets.Dropdown(options=["strength", "lift", "count"], description="Sort by")
         self.search = widgets.Text(description="Search", placeholder="part of an item's name")
         self.item = widgets.Dropdown(options=[("any item", -1)], description="Must hold")
         self.min_count = widgets.SelectionSlider(
@@ -118,18 +123,18 @@ class Explorer(widgets.VBox):
             arguments["include"] = [self.db.labels[self.item.value]]
         if self._latest is not None:
             self._latest.cancel()
-        self.status.value = "Mining …"
-        self._latest = self._worker.submit(self._update, family, arguments)
+        self._latest = self._worker.submit(self._update, family, arguments, self.order.value)
 
-    def _update(self, family: str, arguments: dict[str, Any]) -> None:
+    def _update(self, family: str, arguments: dict[str, Any], order: str) -> None:
+        self.status.value = "Mining …"
         try:
             found, summary = self._mine(family, arguments)
-        except (ValueError, MemoryError) as refusal:
-            found, summary = None, str(refusal)
-        self._show(found)
-        if found is not None:
+            self._show(found, order)
             given = "".join(f", {k}={v!r}" for k, v in found.parameters.items() if k != "limit")
             summary += f" wb.{family}(db{given})"
+        except Exception as error:  # On this thread there is no cell to show it.
+            self._show(None, order)
+            summary = f"{type(error).__name__}: {error}"
         self.status.value = f'<span class="{NOT_MATHS}">{escape(summary)}</span>'
 
     def _mine(self, family: str, arguments: dict[str, Any]) -> tuple[Result, str]:
@@ -137,19 +142,20 @@ class Explorer(widgets.VBox):
         try:
             found = miner(self.db, **arguments, limit=_LIMIT)
         except wb.TooManyPatterns:
-            found = miner(self.db, **arguments, top=_ROWS)
-            return found, f"More than {_LIMIT:,} patterns; these are the best {len(found)}:"
+            found = miner(self.db, **arguments, top=_BEST_OF_TOO_MANY)
+            return found, f"More than {_LIMIT:,} patterns; only the best {len(found):,} were kept:"
         return found, found.why_empty or f"{len(found):,} pattern{'s' * (len(found) > 1)}:"
 
-    def _show(self, found: Any) -> None:
+    def _show(self, found: Any, order: str) -> None:
         self._result, self.pattern.options = found, []
         self.plot.layout.display = None if found else "none"
         if not found:
             self.table.value = ""
             return
-        first, is_rules = found.head(_ROWS), found.family == "rules"
-        frame = first.to_frame("lift")
-        caption = f"The first {_ROWS}." if len(found) > _ROWS else ""
+        scores = measure(found, "support" if order == "count" else order)
+        first = found.take(np.argsort(-scores, kind="stable")[:_ROWS])
+        frame, is_rules = first.to_frame(["lift", "strength"]), found.family == "rules"
+        caption = f"The first {_ROWS} by {order}." if len(found) > _ROWS else ""
         self.table.value = tables.to_html(tables.columns_of(frame), caption)
         figure = plots.rule_scatter(found) if is_rules else plots.network(first, _DRAWN)
         self.plot.value = figure._repr_png_()

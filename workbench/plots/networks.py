@@ -37,9 +37,9 @@ def network(result: Result, top: int = 25) -> Plot:
     place = dict(zip(group_of, _ring(list(group_of.values())), strict=True))
     colour_of = {code: COLOURS[group % len(COLOURS)] for code, group in group_of.items()}
 
-    figure, axes = new_figure(8.5, max(2.4, 1.2 + 0.13 * len(place)))
+    figure, axes = new_figure(8.5, 1.4 + 0.13 * max(len(place), min(2 * len(shown), 28)))
     counts = shown.columns.get("count", np.ones(len(shown)))
-    widths = 0.7 + 2.3 * np.sqrt(counts / max(counts.max(), 1))
+    widths = 0.6 + 1.9 * np.sqrt(counts / max(counts.max(), 1))
     for row, pattern in enumerate(patterns):
         targets = shown.sides["consequent"][row].tolist() if is_rules else []
         look = {"color": colour_of[pattern[0]], "linewidth": widths[row], "alpha": 0.7}
@@ -110,10 +110,12 @@ def _link(axes: Any, places: Array, is_target: list[bool], look: dict[str, Any])
         style = "-|>" if arrow else "-"
         axes.add_patch(FancyArrowPatch(path=path, arrowstyle=style, mutation_scale=15, **look))
 
+    # Links that span more of the ring reach further in, so that they nest and do not pile up.
+    middle, span = places.mean(axis=0), np.ptp(places[:, 1])
     if len(places) == 2:
-        draw([places[0], places.mean(axis=0) * [0.55, 0.9], places[1]], is_target[1])
+        draw([places[0], middle * [0.7 - span, 0.95], places[1]], is_target[1])
         return
-    hub = places.mean(axis=0) * [0.65, 0.92]
+    hub = middle * [0.75 - 0.5 * span, 0.95]
     for place, arrow in zip(places, is_target, strict=True):
         draw([hub, place], arrow)
     axes.plot(*hub, "D", markersize=4.5, color="white", markeredgecolor=look["color"], zorder=3)
