@@ -25,5 +25,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = os.fspath(path)  # The user has never heard of the draft.
+        raise
     finally:
         draft.unlink(missing_ok=True)
