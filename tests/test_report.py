@@ -51,7 +51,7 @@ def test_independent_items_give_nothing():
     assert sum(is_empty(report.analyse(noise(seed, n=1000))) for seed in range(12)) >= 10
 
 
-@pytest.mark.parametrize("sizes", [(1, 2, 3, 20), (2,), (2, 3)])
+@pytest.mark.parametrize("sizes", [(1, 2, 3, 20), (2,), (2, 3), (1,), (*[1] * 30, 2)])
 def test_basket_size_alone_gives_nothing(sizes):
     rng = np.random.default_rng(1)
     baskets = [rng.choice(25, rng.choice(sizes), replace=False).tolist() for _ in range(20_000)]
@@ -83,6 +83,13 @@ def test_a_column_that_restates_another_is_set_aside():
         ["town", "land"]
     ]
     assert is_empty(study)
+
+
+def test_a_large_bundle_does_not_hide_the_rest():
+    baskets = [list(range(220))] * 50 + noise(4) + [["p", "q"]] * 30 + [["p"]] * 9
+    groups = report.analyse(baskets).groups
+    assert [len(group) for group in groups["itemset"]] == [12, 2]
+    assert (len(groups["also_linked"][0]), groups["itemset"][1]) == (208, ("p", "q"))
 
 
 def test_a_near_copy_is_folded_into_its_group():

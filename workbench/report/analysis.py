@@ -10,11 +10,11 @@ import workbench as wb
 from workbench.mine.arguments import whole_number
 from workbench.patterns import Result
 from workbench.report.avoidance import avoiding_pairs
-from workbench.report.groups import linked_pairs, strongest_groups
+from workbench.report.groups import PAIRS_LISTED, linked_pairs, strongest_groups
 from workbench.report.rules import best_rules
 from workbench.transactions import Transactions, as_baskets
 
-MAX_PAIRS = 20_000
+_PAIRS_MINED = (PAIRS_LISTED, 500_000)
 _LEAST_COUNT = 3
 _MAX_RULE_ITEMSETS = 100_000
 _COMMONEST = 10
@@ -36,6 +36,11 @@ class Analysis:
     rules: pd.DataFrame
     by_support: pd.DataFrame
     profile: Any
+
+    @property
+    def is_swamped(self) -> bool:
+        """Whether the mined pairs ran out before the list of groups was full."""
+        return len(self.mined_pairs) == _PAIRS_MINED[-1] and len(self.groups) < self.top
 
     def calls(self) -> str:
         """Python that rebuilds each table from `db`, under the name of its saved file."""
@@ -61,9 +66,13 @@ def analyse(db: Any, alpha: float = 0.05, min_count: int | None = None, top: int
     # A count that grows with the data, but more slowly: a large file can support rarer patterns.
     floors = [max(_LEAST_COUNT, ceil(sqrt(len(db)) / 10)), _LEAST_COUNT]
     for floor in floors if min_count is None else [min_count]:
-        pairs = wb.collective(db, top=MAX_PAIRS, max_length=2, min_count=floor, alpha=alpha)
-        groups = strongest_groups(pairs, top)
-        if len(groups):
+        # The pairs within one bundle of a few hundred items can fill the shorter list.
+        for size in _PAIRS_MINED:
+            pairs = wb.collective(db, top=size, max_length=2, min_count=floor, alpha=alpha)
+            groups = strongest_groups(pairs, top)
+            if len(pairs) < size or len(groups) == top:
+                break
+        if len(groups) or len(pairs) == size:
             break
     candidates = wb.rules(
         db,

@@ -28,9 +28,9 @@ def avoiding_pairs(db: Transactions, alpha: float = 0.05, top: int = 30) -> pd.D
 
     # In small baskets of similar size, all items compete for room. A lower expected count is the
     # same as testing in more baskets.
-    crowding = max(min(background.typical_lift, 1), 0.25)
+    roomier = min(round(n / np.clip(background.typical_lift, 1e-9, 1)), np.iinfo(np.int32).max)
     passes = np.zeros(len(pairs), np.bool_)
-    for rows, total in ((unnamed, round(n / crowding)), (~unnamed, n)):
+    for rows, total in ((unnamed, roomier), (~unnamed, n)):
         p = fisher_p(total, (left - both)[rows], left[rows], total - right[rows])
         is_large = both[rows] * total <= MAX_LIFT * left[rows] * right[rows]
         passes[rows] = is_large & (p * len(pairs) <= alpha)

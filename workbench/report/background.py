@@ -74,7 +74,7 @@ class Background:
     def is_unnamed_table(self) -> bool:
         """Whether most baskets have one size and none is larger, as a table's rows would."""
         tally = np.bincount(self._sizes, minlength=1)
-        return len(tally) > 2 and 2 * tally[-1] >= len(self.db)
+        return len(tally) > 1 and 2 * tally[-1] >= len(self.db)
 
     @cached_property
     def typical_lift(self) -> float:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from IPython.display import display
 
-from workbench import article
 from workbench.labels import Label
 from workbench.prose import fill
 from workbench.report.analysis import Analysis
@@ -47,8 +47,13 @@ def tell(study: Analysis, source: str | None = None) -> None:
     for title, lines in sections.items():
         if lines:
             parts += [f"### {title}", "\n".join(f"- {line}" for line in lines)]
-    # The labels were made inert as each line was filled, so no brace of theirs is left.
-    article.say("\n\n".join(parts))
+    if study.is_swamped:
+        parts.append(
+            f"Only the {len(study.mined_pairs):,} strongest pairs were examined, and a few very "
+            "large bundles or baskets account for them. A higher `--min-count` may show more."
+        )
+    # Each label was made inert as its line was filled.
+    display({"text/markdown": "\n\n".join(parts)}, raw=True)
 
 
 def _unrelated(rows: Sequence[Row], most: int) -> list[Row]:
@@ -116,6 +121,11 @@ def _restating(background: Background) -> Iterator[str]:
 
 def _nothing_found(study: Analysis) -> str:
     text = "**Nothing here is beyond chance.** No items go together, keep apart or predict another"
+    if not len(study.by_support):
+        return (
+            "**No basket holds two items,** so there is nothing to find. If the file has a line "
+            "for each item, name the columns with `--basket` and `--item`."
+        )
     if len(study.pairs):
         return (
             f"{text} by more than chance and basket size explain. Some pairs meet more often than "

@@ -15,6 +15,7 @@ from workbench.patterns import Itemsets, Origin, Result, Rows, Sets
 from workbench.report.background import Background
 from workbench.transactions import Transactions
 
+PAIRS_LISTED = 20_000
 _MAX_GROUP = 12
 # A group keeps at least these shares of its first pair's closeness (1 - 1 / strength) and count.
 _CLOSENESS_KEPT = 2 / 3
@@ -26,6 +27,7 @@ Links = dict[int, dict[int, float]]
 
 def linked_pairs(pairs: Result) -> pd.DataFrame:
     """The result of `collective(max_length=2, alpha=...)`, with lift and the test of size."""
+    pairs = pairs.head(PAIRS_LISTED)
     frame = pairs.to_frame(["lift"])[["itemset", "count", "support", "lift", "strength"]]
     return frame.assign(beyond_basket_size=_beyond_size(pairs))
 

@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from workbench import article, plots
-from workbench.report.analysis import MAX_PAIRS, Analysis
+from workbench.report.analysis import Analysis
 from workbench.report.avoidance import MAX_LIFT
 from workbench.report.background import ITEMS_PAIRED, Background
-from workbench.report.groups import as_itemsets
+from workbench.report.groups import PAIRS_LISTED, as_itemsets
 
 _GROUPS_DRAWN = 14
 _FORMATS = {
     **dict.fromkeys(["support", "min_support"], ".2%"),
     "confidence": ".1%",
     "usual_share": ".1%",
+    **dict.fromkeys(["count", "min_count", "patterns"], ","),
     "expected": ",.0f",
     **dict.fromkeys(["lift", "pair_lift", "strength", "level"], ",.2f"),
 }
@@ -63,12 +64,12 @@ def groups(study: Analysis) -> None:
             """,
             typical=typical,
             n=len(pairs),
-            which="strongest " if len(pairs) == MAX_PAIRS else "",
+            which="strongest " if len(pairs) == PAIRS_LISTED else "",
             m=len(by_size),
             first=next(by_size.itertuples()),
         )
     if len(pairs):
-        _table(pairs, "pairs", "The pairs behind the groups.", rows=200)
+        _table(pairs, "pairs", "Pairs that are beyond chance, before any is left out.", rows=200)
 
 
 def avoiding(study: Analysis) -> None:
@@ -100,7 +101,7 @@ def rules(study: Analysis) -> None:
         "rules",
         "Rules, best first. usual_share is the consequent's share of all baskets.",
     )
-    caption = "All the rules that were considered, before the test of chance."
+    caption = "The rules that were considered, before the test of chance."
     article.figure(plots.rule_scatter(study.mined_rules), "rules", caption)
 
 
