@@ -1,4 +1,4 @@
-title: Collective itemsets and itemset summaries, reproduced
+title: Collective itemsets and itemset summaries, put to the test
 description: >-
   The experiments and examples of Aggarwal and Yu's "A New Framework for Itemset Generation" and of
   Zaki and Meira's "Summarizing Itemsets", at full size, and the questions that they leave open.
