@@ -18,7 +18,7 @@ from benchmarks.cells import Cell
 
 Baskets = list[list[int]]
 ITEMSETS = "frequent", "closed", "maximal"
-# Programs are called as `PROGRAM FILE MIN_COUNT [DEPTH]`, and print their count on a line of its own.
+# Each is called as `PROGRAM FILE MIN_COUNT [DEPTH]`, and prints its count on a line of its own.
 PROGRAMS = {
     "lcm-frequent": ("LCM 3", "frequent"),
     "lcm-closed": ("LCM 3", "closed"),

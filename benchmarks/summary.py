@@ -60,7 +60,8 @@ def summarise(runs: pd.DataFrame, out: Path) -> str:
         ]
         for row, frame in zip(counted.itertuples(), framed.itertuples(), strict=True)
     ]
-    names = "Cell|Patterns|Fastest peer|Peer, ms|Ours, ms|One thread, ms|Ratio|Frame ratio|Ours, MB|Frame, MB|pyfim full, MB"
+    names = "Cell|Patterns|Fastest peer|Peer, ms|Ours, ms|One thread, ms|Ratio|Frame ratio"
+    names += "|Ours, MB|Frame, MB|pyfim full, MB"
     text = _markdown(["Family", "Cells", "Ratio", "Worst cell", "One thread"], overview)
     text += "\n\n" + _markdown(names.split("|"), cells) + "\n"
     (out / "summary.md").write_text(text, encoding="utf-8")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -53,7 +53,7 @@ class Catalogue:
     def _encode_one(self, item: Label) -> int:
         if isinstance(item, Not):
             return ~self._encode_one(item.item)
-        if item not in self._code_of:
+        if not isinstance(item, Hashable) or item not in self._code_of:
             raise ValueError(f"No item is called {item!r}.{did_you_mean(item, self.labels)}")
         return self._code_of[item]
 

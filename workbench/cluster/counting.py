@@ -110,7 +110,7 @@ class LookAhead(ClusterCounter):
         if length not in self._known:
             return super().tally(sets, none=none)
         index, known = self._known[length]
-        rows = index.counts_of(sets)
+        rows = index.values_of(sets)
         assert rows.min(initial=0) >= 0, "A candidate was not in the unverified lattice."
         return Tally(known.every[rows], known.none[rows], known.example)
 

@@ -135,6 +135,20 @@ def intersect(context: Any, out: Any, a: Any, b: Any, flip: Any, shifts: Any, wi
 
 
 @intrinsic
+def covers(context: Any, a: Any, b: Any) -> Any:
+    """Whether the vector at `a` has every bit of the one at `b`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(_WORD, LANES)
+        a, b = (builder.load(builder.bitcast(arg, vector.as_pointer()), align=8) for arg in args)
+        misses = builder.icmp_unsigned("!=", builder.and_(a, b), b)
+        lanes = ir.IntType(LANES)
+        return builder.icmp_unsigned("==", builder.bitcast(misses, lanes), lanes(0))
+
+    return types.boolean(a, b), emit
+
+
+@intrinsic
 def transpose(context: Any, block: Any) -> Any:
     """Transpose the 64 by 64 bits at `block`, by swapping ever smaller off-diagonal squares."""
 

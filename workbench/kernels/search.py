@@ -12,10 +12,12 @@ interrupted, to hand over its output, or to be given larger arenas.
 from workbench.kernels.cubes import HEADER, cube_size, write_record
 from workbench.kernels.jit import Array, inline, kernel, step
 from workbench.kernels.machine import (
+    LANES,
     LOW_HALF,
     Pointer,
     at,
     claim,
+    covers,
     intersect,
     popcount,
     whole_vectors,
@@ -51,8 +53,9 @@ PROGRESS = record_type(
     "ints_needed",
     "words_needed",
     "n_written",
-    "n_records",
+    "n_steps",
 )
+RECORD_STEPS = 16  # Writing a record, and having it read, takes about this many steps' time.
 BUILT, REJECTED, NO_ROOM = range(3)
 
 
@@ -125,14 +128,14 @@ def search(
             if outcome == NO_ROOM:
                 break
         parent.cursor = parent.cursor - 1 if depth else -1
-        progress.work += 8
+        progress.work, progress.n_steps = progress.work + 8, progress.n_steps + 1
         if outcome == REJECTED:
             continue
 
         for place in range(parent.length + 1, table.length):
             table.n_optional -= may_omit[path[place]]
             path[place] ^= may_omit[path[place]]
-        table.cursor = table.n_columns - 1
+        table.cursor, table.n_slots = table.n_columns - 1, table.n_columns
         length, listed = table.length, family != MAXIMAL or table.n_columns == 0
         if family == MAXIMAL and table.n_columns > table.n_excluded and table.width:
             count, length, listed = _climb(goal, progress, table, arena, path)
@@ -140,7 +143,7 @@ def search(
         if size:
             n_written += write_record(at(out, n_written), count, path, n_unchanged, length)
             n_found, n_unchanged = n_found + size, length
-            progress.n_records += 1
+            progress.n_steps += RECORD_STEPS
         if table.cursor >= table.n_excluded and table.length - table.n_optional < longest:
             schedule_merge(table, progress.work)
             depth += 1
@@ -185,29 +188,31 @@ def _extend_bits(
 ) -> int:
     """Build `table` by intersecting the cursor's bitset with each other column's."""
     width, cursor, n_columns = parent.width, parent.cursor, parent.n_columns
-    table.items = table.keys + n_columns
-    table.bits = whole_vectors(table.items + n_columns) + (0 if depth else width)
-    if not _has_room(progress, 0, table.bits + (n_columns + 2) * width):
-        return NO_ROOM
     keys, items, bits = at(source, parent.keys), at(source, parent.items), at(source, parent.bits)
-    new_keys, new_items = at(words, table.keys), at(words, table.items)
-    new_bits, shifts = at(words, table.bits), at(source, parent.shifts)
     count, baskets = keys[cursor] >> 32, at(bits, (keys[cursor] & LOW_HALF) * width)
-    least, n_kept, length = _least_useful(goal), 0, table.length
+    n_earlier = 0 if goal.family == FREQUENT else cursor
+    if n_earlier:
+        progress.work += n_earlier * (1 + (width > 1))
+        if _any_holds(bits, parent.n_excluded, baskets, width):
+            if depth:
+                _drop_cursor(parent, keys)
+            return REJECTED
+        for column in range(cursor - 1, parent.n_excluded - 1, -1):
+            if _any_holds(at(bits, (keys[column] & LOW_HALF) * width), 1, baskets, width):
+                return REJECTED
+
+    # Candidates fill slots upwards from one point, and then excluded columns downwards.
+    middle_key = table.keys + n_earlier
+    middle_item = middle_key + n_columns
+    own_shifts = whole_vectors(middle_item + n_columns)
+    middle_bits = own_shifts + (n_earlier + (depth == 0)) * width
+    if not _has_room(progress, 0, middle_bits + (n_columns - cursor + 2) * width):
+        return NO_ROOM
+    new_keys, new_items = at(words, middle_key), at(words, middle_item)
+    new_bits, shifts = at(words, middle_bits), at(source, parent.shifts)
+    least, n_kept, n_excluded, length = _least_useful(goal), 0, 0, table.length
 
     # Each result is written to the next free slot, which is then kept or reused without a branch.
-    if goal.family != FREQUENT:
-        progress.work += cursor * operations(width)
-        for column in range(cursor - 1, -1, -1):
-            slot = keys[column] & LOW_HALF
-            shared = _meet(
-                at(new_bits, n_kept * width), baskets, at(bits, slot * width), shifts, width
-            )
-            if shared == count:
-                return REJECTED
-            new_keys[n_kept], new_items[n_kept] = shared << 32 | n_kept, items[slot]
-            n_kept += shared >= least
-    n_excluded = n_kept
     for column in range(cursor + 1, n_columns):
         slot = keys[column] & LOW_HALF
         shared = _meet(at(new_bits, n_kept * width), baskets, at(bits, slot * width), shifts, width)
@@ -216,18 +221,55 @@ def _extend_bits(
         n_kept += (shared >= least) & (shared < count)
         length += shared == count
     progress.work += (n_columns - cursor) * operations(width)
+    if n_earlier and (n_kept or goal.family == MAXIMAL):
+        for column in range(cursor - 1, -1, -1):
+            other, out = keys[column] & LOW_HALF, at(new_bits, ~n_excluded * width)
+            n_excluded += _meet(out, baskets, at(bits, other * width), shifts, width) >= least
+            if n_excluded and not n_kept:
+                break  # One frequent extension shows that a set is not maximal.
+        progress.work += cursor * operations(width)
 
-    table.n_columns, table.n_excluded, table.length = n_kept, n_excluded, length
-    if n_kept > n_excluded:
-        if n_kept > n_excluded + 1:
-            sort_words(at(new_keys, n_excluded), n_kept - n_excluded)
-        table.width, table.shifts = width, parent.shifts
-        table.n_rows, table.words_end = min(count, parent.n_rows), table.bits + n_kept * width
-        if not depth:
-            table.shifts = table.bits - width
-            for word in range(width):
-                words[table.shifts + word] = shifts[word]
+    table.n_columns, table.n_excluded, table.length = n_excluded + n_kept, n_excluded, length
+    if n_kept:
+        if n_kept > 1:
+            sort_words(new_keys, n_kept)
+        if n_excluded:
+            for column in range(n_kept):
+                new_keys[column] += n_excluded
+            for column in range(n_excluded):
+                new_keys[column - n_excluded] = column
+        table.keys, table.items = middle_key - n_excluded, middle_item - n_excluded
+        table.bits, table.words_end = middle_bits - n_excluded * width, middle_bits + n_kept * width
+        table.width, table.n_rows = width, min(count, parent.n_rows)
+        table.shifts = parent.shifts if depth else own_shifts
+        for word in range(width * (depth == 0)):
+            words[own_shifts + word] = shifts[word]
     return BUILT
+
+
+@inline
+def _any_holds(bits: Pointer, n_slots: int, baskets: Pointer, width: int) -> bool:
+    """Whether any of the first slots has all the baskets."""
+    if width == 1:
+        n_holding = 0
+        for slot in range(n_slots):
+            n_holding += baskets[0] & ~bits[slot] == 0
+        return n_holding > 0
+    for slot in range(n_slots - 1, -1, -1):
+        word = 0
+        while covers(at(bits, slot * width + word), at(baskets, word)):
+            word += LANES
+            if word == width:
+                return True
+    return False
+
+
+@inline
+def _drop_cursor(table: Record, keys: Pointer) -> None:
+    """A candidate within an excluded column can add nothing, nor show what that one does not."""
+    table.n_columns -= 1
+    for column in range(table.cursor, table.n_columns):
+        keys[column] = keys[column + 1]
 
 
 @inline

@@ -31,6 +31,7 @@ def record_type(*fields: str) -> Any:
 TABLE = record_type(
     "n_columns",
     "n_excluded",
+    "n_slots",  # The columns that the table was built with.
     "n_rows",  # At least the number of live rows.
     "keys",  # In words, for each column in order: its count in the high half, its slot in the low.
     "items",  # In words, the item in each slot.
@@ -114,7 +115,7 @@ def schedule_merge(table: Record, work: int) -> None:
 
 @inline
 def room_to_merge(table: Record) -> int:
-    room = merging_room(table.n_columns, table.width, table.n_rows)
+    room = merging_room(table.n_slots, table.width, table.n_rows)
     return table.words_end + 8 + table.width + room
 
 
@@ -125,7 +126,7 @@ def merge(table: Record, words: Pointer, family: int) -> None:
         at(words, table.bits),
         at(words, table.shifts),
         table.width,
-        table.n_columns,
+        table.n_slots,
         table.n_excluded if family == CLOSED else 0,
         table.n_excluded,
         table.n_rows,

@@ -22,6 +22,7 @@ from workbench.patterns.itemsets import contenders
 from workbench.patterns.sets import descending_ranks, sorted_positions, spans
 
 _TASK_ITEMS = 1 << 18
+_LARGE_POOL = 1 << 23
 _LOWER_IS_BETTER = ("p_value", "violation_rate", "violation_ratio")
 
 
@@ -81,12 +82,19 @@ class RuleSearch:
         )
         return itemsets, tuple(any_of)
 
-    def pool_of_data(self) -> Pool:
+    def pool_of_data(self, longest: int = UNBOUNDED) -> Pool:
         query, any_of = self._itemset_query()
+        query = query.but(longest=min(query.longest, longest))
         if len(any_of) == 1 and not query.include:
             query = query.but(include=any_of)
         plan = plan_search(query, any_of)
-        sides, columns = spell_out(plan.shape, find_all(query, plan))
+        chunks = find_all(query, plan)
+        n_sets = sum(chunk.n_sets for chunk in chunks)
+        if n_sets > _LARGE_POOL and longest == UNBOUNDED and self.query.top is None:
+            # If the shorter sets alone give too many rules, refuse before the rest fill memory.
+            n_items = sum(plan.shape.weigh(chunk, np.empty(0)) for chunk in chunks)
+            self.split(self.pool_of_data(max(int(n_items / n_sets) - 2, 1)))
+        sides, columns = spell_out(plan.shape, chunks)
         sets, counts = sides["itemset"], columns["count"]
         has_all_subsets = not (any_of or query.include)
         if self.max_negations:
@@ -280,5 +288,5 @@ def _count_in(frequent: Itemsets, sets: Sets) -> Array:
     for rows, matrix in sets.by_length():
         index, (known_rows, known_sets) = SetIndex(matrix.shape[1]), known[matrix.shape[1]]
         index.add(known_sets, frequent.columns["count"][known_rows])
-        counts[rows] = index.counts_of(matrix)
+        counts[rows] = index.values_of(matrix)
     return counts

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.kernels.jit import Array
 from workbench.kernels.strength import MARGIN, screen_pairs
-from workbench.measures.strength import exact_strength, estimated_strengths, rounded_strengths
+from workbench.measures.strength import estimated_strengths, exact_strength, rounded_strengths
 from workbench.mine.arguments import Query, exact, share
 from workbench.mine.lattice import Lattice, Level
 from workbench.patterns import Rows, Sets
@@ -84,7 +84,7 @@ class Collective(Lattice):
             start = first[-1] + 1
 
     def _beyond_chance(self, pairs: Array) -> Array:
-        """The pairs (a rank, a literal and a count) that pass Fisher's test, if one is asked for."""
+        """The pairs (a rank, a literal and a count) that pass Fisher's test, if there is one."""
         if self.alpha is None:
             return pairs
         from workbench.measures import fisher_p
@@ -119,6 +119,7 @@ class Collective(Lattice):
         strength = estimated_strengths(self.db, codes, violations)
         # A strength that may set the level must be rounded correctly, so that equal levels tie.
         decisive = np.flatnonzero((strength >= self.floor) & (strength <= ceiling * (1 + MARGIN)))
+        decisive = decisive[violations[decisive] > 0]
         strength[decisive] = self._settled(codes[decisive], violations[decisive])
         columns["strength"], columns["level"] = strength, np.minimum(strength, ceiling)
         is_member = strength >= self.floor

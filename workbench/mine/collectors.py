@@ -29,7 +29,7 @@ class Chunk(NamedTuple):
 
     stream: Array
     n_sets: float
-    n_records: int
+    effort: float  # What finding them took, in records written or their equal in steps.
 
 
 class Shape(NamedTuple):
@@ -91,12 +91,12 @@ class Everything(Collector):
         self.room -= chunk.stream.nbytes
         if self.room < 0:
             self.chunks = None
-        elif self.chunks is not None:
+        elif self.chunks is not None and chunk.n_sets:
             self.chunks.append(chunk)
 
 
 class Best(Collector):
-    """Keeps the first n sets of the result's order. `limit` bounds the records examined."""
+    """Keeps the first n sets of the result's order. `limit` bounds the effort."""
 
     is_selective = True
 
@@ -106,7 +106,7 @@ class Best(Collector):
         self._pending, self._n_pending = [_rows(Sets.from_lists([]), np.empty(0, np.int32))], 0
 
     def _absorb(self, chunk: Chunk) -> None:
-        super()._absorb(chunk._replace(n_sets=chunk.n_records))
+        super()._absorb(chunk._replace(n_sets=chunk.effort))
         for rows in self._contenders(chunk):
             self._pending.append(rows)
             self._n_pending += len(rows.columns["count"])

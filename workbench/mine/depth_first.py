@@ -12,7 +12,7 @@ from workbench.kernels import tables
 from workbench.kernels.jit import Array
 from workbench.kernels.machine import aligned_words
 from workbench.kernels.rows import new_buffer
-from workbench.kernels.search import GOAL, PROGRESS, search
+from workbench.kernels.search import GOAL, PROGRESS, RECORD_STEPS, search
 from workbench.mine.arguments import Query
 from workbench.mine.collectors import CHUNK_INTS, SLICE_WORK, Chunk, Collector, Shape, keep_all
 from workbench.transactions import Transactions
@@ -86,7 +86,7 @@ def _search_here(db: Transactions, plan: Plan, collector: Collector, threads: in
 
     family = _FAMILIES[plan.family]
     top = np.zeros(1, tables.TABLE)
-    top["n_columns"] = top["items"] = len(order)
+    top["n_columns"] = top["n_slots"] = top["items"] = len(order)
     top["n_excluded"], top["cursor"], top["merge_at"] = n_excluded, -1, tables.NEVER
     columns = np.concatenate([counts[order] << 32 | np.arange(len(order)), order])
     source = db.indptr, db.indices, rows, column_of, new_buffer(db.n_items), family
@@ -118,12 +118,11 @@ def _work(shared: tuple[Array, ...], top: Array, collector: Collector) -> Iterat
         if len(out) < chunk_ints // 2:
             out = np.empty(16 * chunk_ints, np.int32)
         goal["floor"] = max(goal["floor"][0], collector.floor)
-        progress["n_records"] = 0
+        progress["n_steps"] = 0
         n_sets = search(*shared, progress, stack, ints, words, *scratch, out[:chunk_ints], budget)
         state = progress[0]
-        if n_sets:
-            collector.add(Chunk(out[: state["n_written"]], n_sets, int(state["n_records"])))
-            out = out[state["n_written"] :]
+        collector.add(Chunk(out[: state["n_written"]], n_sets, state["n_steps"] / RECORD_STEPS))
+        out = out[state["n_written"] :]
         if state["ints_needed"] > len(ints):
             ints = _enlarged(ints, 2 * state["ints_needed"])
         if state["words_needed"] > len(words):

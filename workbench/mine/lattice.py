@@ -163,8 +163,8 @@ class Lattice:
     def joins(self, level: Level) -> Iterator[Level]:
         parents, length = level.links[:, -1], level.links.shape[1]
         first_child = offsets(np.bincount(parents, minlength=len(self.levels[-2])))
-        n_later = first_child[1:][parents] - np.arange(1, len(level) + 1)
-        scores = level.columns[self.score].astype(np.float64, copy=False)
+        scores = self.prospects(level)
+        n_later = (first_child[1:][parents] - np.arange(1, len(level) + 1)) * (scores > self.bar)
         mirrored = level.columns.get("mirrored", np.zeros(len(level), np.bool_))
         source = level.links, level.literals, mirrored, scores, first_child
 
@@ -180,9 +180,18 @@ class Lattice:
         even_share = max(n_later.sum() // threads + 1, 1 << 15)
         tasks = spans(n_later, min(even_share, max(self.batch_size // threads, 1 << 16)))
         for first in range(0, len(tasks), threads):
-            waiting += parallel_map(candidates, tasks[first : first + threads], threads, "Joining")
-            if first + threads >= len(tasks) or 2 * sum(map(len, waiting)) >= self.batch_size:
+            wave = [
+                rows for rows in tasks[first : first + threads] if scores[rows].max() > self.bar
+            ]
+            waiting += parallel_map(candidates, wave, threads, "Joining")
+            if 2 * sum(map(len, waiting)) >= self.batch_size:
                 yield Level.drain(waiting)
+        if waiting:
+            yield Level.drain(waiting)
+
+    def prospects(self, level: Level) -> Array:
+        """The best score that each set's supersets can have."""
+        return level.columns[self.score].astype(np.float64, copy=False)
 
     def codes(self, sets: Level, length: int | None = None) -> Array:
         """The sets' item codes, in search order. They are candidates unless `length` is given."""

@@ -53,7 +53,7 @@ def with_subsets(
 
     def add(source: Array, length: int) -> None:
         level = levels.setdefault(length, SetIndex(length))
-        for batch, _ in subsets(source, length):
+        for batch in subsets(source, length):
             level.add(batch)
             if sum(map(len, levels.values())) > len(sets) + query.effort:
                 raise Overflow

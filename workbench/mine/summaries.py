@@ -13,9 +13,10 @@ from workbench.mine.collectors import Overflow
 from workbench.mine.lattice import Level
 from workbench.mine.summarising import NonDerivable
 from workbench.patterns import Itemsets, Rows, Sets
-from workbench.patterns.index import SetIndex, subsets
+from workbench.patterns.index import SetIndex
 
 LOSSLESS = ("frequent", "closed", "non_derivable")
+_BATCH = 1 << 16
 
 
 def expand(summary: Itemsets, limit: int | None) -> Itemsets:
@@ -70,28 +71,32 @@ def _check_lossless(summary: Itemsets, action: str) -> None:
 
 
 def _below_closed(closed: Itemsets, limit: int) -> Rows:
-    """From the longest down: each set passes its count to its subsets, which keep the highest."""
-    listed = {
-        sets.shape[1]: (sets, closed.columns["count"][rows])
-        for rows, sets in closed.sets.by_length()
-    }
+    """From the longest down: each set passes its count to its subsets, which keep the highest.
+
+    A set is reached from its closure by dropping items from left to right. So its value holds,
+    below its count, the position from which it may drop.
+    """
+    counts = closed.columns["count"].astype(np.int64)
+    listed = {sets.shape[1]: (sets, counts[rows] << 8) for rows, sets in closed.sets.by_length()}
     longest = max(listed, default=0)
     if 2**longest - 1 > limit:
         raise Overflow
     parts = [Rows({"itemset": Sets.from_lists([])}, {"count": np.empty(0, np.int32)})]
     above = SetIndex(longest + 1)
     for length in range(longest, 0, -1):
-        level = SetIndex(length)
+        level, starts = SetIndex(length), above.values & 255
         if length in listed:
             level.add(*listed[length])
-        for sets, owners in subsets(above.sets, length):
-            level.add(sets, above.counts[owners])
-            if len(level) > limit:
-                raise Overflow
-        parts.append(Rows({"itemset": Sets.from_matrix(level.sets)}, {"count": level.counts}))
+        for position in range(length + 1):
+            rows = np.flatnonzero(starts <= position)
+            for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
+                sets = np.delete(above.sets.take(batch, axis=0), position, axis=1)
+                level.add(sets, above.values[batch] & ~255 | position)
+                if len(level) > limit:
+                    raise Overflow
+        counts = (level.values >> 8).astype(np.int32)
+        parts.append(Rows({"itemset": Sets.from_matrix(level.sets)}, {"count": counts}))
         above, limit = level, limit - len(level)
-    if limit < 0:
-        raise Overflow
     return Rows.concatenate(parts)
 
 
@@ -114,7 +119,7 @@ class _Derived(NonDerivable):
         counts, rank = self.db.item_counts[self.order], np.empty(self.db.n_items, np.int64)
         rank[self.order] = np.arange(len(self.order))
         ranks = [np.sort(rank[self.listed[2].sets], axis=1)]
-        both = [self.listed[2].counts]
+        both = [self.listed[2].values]
         for second in np.flatnonzero(counts == len(self.db)) if self.depth > 1 else ():
             ranks.append(np.column_stack([np.arange(second), np.full(second, second)]))
             both.append(counts[:second])
@@ -125,9 +130,9 @@ class _Derived(NonDerivable):
         length = len(self.levels) + 1
         if length <= 2:
             return candidates
-        counts = np.full(len(candidates), -1, np.int32)
+        counts = np.full(len(candidates), -1)
         if length in self.listed:
-            counts = self.listed[length].counts_of(np.sort(self.codes(candidates), axis=1))
+            counts = self.listed[length].values_of(np.sort(self.codes(candidates), axis=1))
         # Shallow rules are cheap, and settle most sets.
         for depth in range(2, int(min(self.depth, length)) + 1):
             if not len(open_ := np.flatnonzero(counts < 0)):
@@ -135,7 +140,7 @@ class _Derived(NonDerivable):
             lower, upper = self.bounds(candidates.take(open_), depth)
             is_settled = (lower == upper) | (upper < self.query.least_count)
             counts[open_[is_settled]] = upper[is_settled]
-        candidates.columns["count"] = counts
+        candidates.columns["count"] = counts.astype(np.int32)
         return self.frequent(candidates)
 
 

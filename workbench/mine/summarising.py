@@ -51,6 +51,15 @@ class NonDerivable(Counted):
         could_count = upper >= max(self.query.least_count, self.bar + 1)
         return self.frequent(candidates.take((lower < upper) & could_count))
 
+    def prospects(self, level: Level) -> Array:
+        """A count on one of its bounds leaves a cell empty, so every superset is derivable."""
+        counts = super().prospects(level)
+        if "lower" in level.columns and level.links.shape[1] < self.depth:
+            counts[
+                (counts == level.columns["lower"]) | (counts == level.columns["upper"])
+            ] = -np.inf
+        return counts
+
     def bounds(self, candidates: Level, depth: int) -> tuple[Array, Array]:
         """From the rules that drop at most `depth` items."""
         length = len(self.levels) + 1

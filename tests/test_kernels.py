@@ -1,0 +1,73 @@
+"""Counting against its twin, and what only another process can show about compiled code."""
+
+import os
+import subprocess
+import sys
+
+import naive
+import numpy as np
+import pytest
+
+import workbench as wb
+from workbench.counting import count_sets, count_violations
+from workbench.patterns import Sets
+
+EVERY_KERNEL = """
+import numpy as np, workbench as wb
+db = wb.quest(3000, n_items=40, n_patterns=10)
+results = [miner(db, 0.02) for miner in (wb.frequent, wb.closed, wb.maximal)]
+if not SEARCH_ONLY:
+    results += [wb.non_derivable(db, 0.05).expand(), wb.closed(db, 0.05).expand()]
+    results += [wb.generators(db, 0.05), wb.rules(db, 0.05, min_improvement=0)]
+    results += [wb.collective(db, 1.2, negations=True, alpha=0.05)]
+    results += [wb.collective(db, 1.2, maximal=True, verify=False)]
+print([hash(tuple(result)) for result in results])
+"""
+
+
+def run(search_only, **environment):
+    command = [sys.executable, "-c", f"SEARCH_ONLY = {search_only}{EVERY_KERNEL}"]
+    environment = os.environ | {"WORKBENCH_PROGRESS": "1"} | environment
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+
+
+def test_a_second_process_loads_every_kernel_from_the_cache():
+    first, second = run(False), run(False)
+    assert (second.stdout, second.stderr) == (first.stdout, "")
+
+
+def test_a_processor_without_vector_instructions_gives_the_same_sets(tmp_path):
+    plain = run(True, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))
+    assert "Compiling" in plain.stderr
+    assert plain.stdout == run(True).stdout
+
+
+def test_importing_the_package_loads_no_heavy_library():
+    code = "import sys, workbench; print({'numba', 'numpy', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(("n_items", "density"), [(12, 0.5), (3000, 0.0005)])
+def test_counts_of_signed_sets_match_a_scan(n_items, density):
+    """Dense data is counted in whole bitsets, and sparse data in each first item's baskets."""
+    random = np.random.default_rng(n_items)
+    matrix = random.random((20_000, n_items), np.float32) < density
+    matrix[:, :6] = random.random((20_000, 6)) < 0.6
+    db = wb.Transactions(np.cumsum([0, *matrix.sum(axis=1)]), matrix.nonzero()[1], range(n_items))
+    sets = [random.choice(12, random.integers(1, 6), replace=False) for _ in range(200)]
+    sets = [np.where(random.random(len(codes)) < 0.4, ~codes, codes) for codes in sets]
+    holds = [matrix[:, np.maximum(codes, ~codes)] ^ (codes < 0) for codes in sets]
+    assert count_sets(db, Sets.from_lists(sets)).tolist() == [h.all(axis=1).sum() for h in holds]
+    mixed = [(h.any(axis=1) & ~h.all(axis=1)).sum() for h in holds]
+    assert count_violations(db, Sets.from_lists(sets)).tolist() == mixed
+
+
+def test_sparse_collective_sets_have_their_true_strengths():
+    common = wb.quest(6000, n_items=3000, n_patterns=600).to_lists()
+    common = [basket + [-1 - number % 3] for number, basket in enumerate(common)]
+    frame = wb.collective(common, 1.3, negations=True, max_length=4).to_frame()
+    baskets = list(map(set, common))
+    assert (-3, wb.Not(-2)) in set(frame["itemset"])
+    for row in frame.iloc[:: len(frame) // 25].itertuples():
+        assert row.count == naive.count(baskets, row.itemset)
+        assert row.strength == pytest.approx(float(naive.strength(baskets, row.itemset)))
