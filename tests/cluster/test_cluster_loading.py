@@ -202,3 +202,10 @@ def test_without_dask_or_a_client(tmp_path, prelude, message):
     code = f"import sys, workbench as wb\n{prelude}\nwb.load(sys.argv[1])"
     run = subprocess.run([sys.executable, "-c", code, tmp_path], capture_output=True, text=True)
     assert message in run.stderr.splitlines()[-1]
+
+
+def test_rows_of_flags_with_no_header_are_in_doubt(load):
+    write(*["0,1,1\n1,0,1\n0,0,1\n" * 10] * 2)
+    for source in "parts/0.csv", "parts":
+        with pytest.raises(wb.InputError, match="layout="):
+            load(source)

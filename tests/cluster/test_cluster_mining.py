@@ -261,6 +261,9 @@ def test_ctrl_c_stops_the_workers(client):
     [
         ("collective", {"level": 1.1}, "scan"),
         ("non_derivable", {"min_count": 12}, "add_up"),
+        ("generators", {"min_count": 12}, "scan"),
+        ("frequent", {"min_count": 12}, "search"),
+        ("maximal", {"min_count": 12}, "shard"),
         ("closed", {"min_count": 12}, "search"),
         ("rules", {"min_count": 30}, "shard"),
     ],

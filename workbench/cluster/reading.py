@@ -15,6 +15,7 @@ from workbench.cluster.blocks import Block, is_counted
 from workbench.cluster.regrouping import EMPTIED, Keyed, key_table
 from workbench.cluster.sources import Opened
 from workbench.errors import InputError
+from workbench.read import check_not_flags
 from workbench.read.baskets import Baskets
 from workbench.read.cells import find_item_separator
 from workbench.read.inference import choose_layout
@@ -51,6 +52,8 @@ def size_of(opened: Opened) -> int:
 
 def settle(opened: Opened) -> Reading:
     name, sheet, options, notes = opened._replace(notes=list(opened.notes))
+    if isinstance(sheet, Baskets) and options.layout is None:
+        check_not_flags(sheet)
     if isinstance(sheet, Baskets) or not len(sheet):
         return Reading(replace(options, layout=options.layout or "baskets"), name, False, [])
     layout, left_out = choose_layout(sheet, options), []

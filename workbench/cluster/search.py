@@ -25,8 +25,8 @@ from workbench.patterns.sets import spans
 from workbench.transactions import Transactions, take_rows
 
 _GROUPS_PER_THREAD = 2
-# A search takes about half of this for an entry. The rest is left to the worker's partitions.
-_BYTES_PER_ENTRY = 40
+# A search takes about a third of this for an entry. The rest is left to the worker itself.
+_BYTES_PER_ENTRY = 64
 _ASSUMED_BYTES = 1 << 31
 
 

@@ -84,7 +84,7 @@ def load(source: Any, *, client: Any = None, **options: Any) -> Any:
             raise InputError("The file names its columns, but holds no data.")
         found, owner = read_sheet(sheet, asked, notes)
     elif asked.layout is None:
-        _check_not_flags(found)
+        check_not_flags(found)
     if needs_cleaning:
         found = clean_labels(found, asked.exact_labels, notes)
     if asked.lookup is not None:
@@ -162,7 +162,7 @@ def _open_object(source: Any, options: Options, notes: list[str]) -> Sheet | Bas
     return found
 
 
-def _check_not_flags(baskets: Baskets) -> None:
+def check_not_flags(baskets: Baskets) -> None:
     """Equal rows of true and false, or of 0 and 1 in a file, are more likely one-hot than items."""
     if len(baskets.labels) != 2 or len(baskets) < 2:
         return
