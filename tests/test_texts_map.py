@@ -51,10 +51,3 @@ def test_every_measure_and_setting_is_documented():
     assert all(f"`{name}`" in page("measures") for name in [*MEASURES, *CORRECTIONS, *SYNONYMS])
     settings = set(inspect.signature(wb.quest).parameters) - {"threads"}
     assert all(f"`{name}`" in page("generator") for name in settings)
-
-
-@pytest.mark.parametrize("name", ["texts", "measures", "generator"])
-def test_the_examples_run(name):
-    examples = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})

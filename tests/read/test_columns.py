@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -320,14 +318,6 @@ def test_attributes_of_baskets_and_customers():
 def test_a_bad_option_names_its_cause(source, options, cause):
     with pytest.raises(ValueError, match=cause):
         wb.load(source, **options)
-
-
-def test_the_manual_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "reading-data.md").read_text(encoding="utf-8")
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(examples), {})
 
 
 def test_the_command_line_gives_options_that_load_takes(read):

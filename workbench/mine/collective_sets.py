@@ -78,8 +78,11 @@ class Collective(Lattice):
             root = np.repeat(first, reach)
             other = commonest[np.arange(len(root)) - np.repeat(np.cumsum(reach) - reach, reach)]
             rows = seen[slice(*np.searchsorted(seen[:, 0], [start, first[-1] + 1]))]
-            seen_keys = rows[:, 0].astype(np.int64) * len(counts) + rows[:, 1]
-            unseen = (other > root) & ~np.isin(root * len(counts) + other, seen_keys)
+            seen_keys = np.sort(np.append(rows[:, 0] * np.int64(len(counts)) + rows[:, 1], -1))
+            keys = root * len(counts) + other
+            unseen = (other > root) & (
+                seen_keys[np.searchsorted(seen_keys, keys, "right") - 1] < keys
+            )
             yield np.vstack([rows, np.column_stack([root, other, np.zeros_like(root)])[unseen]])
             start = first[-1] + 1
 
