@@ -179,6 +179,13 @@ def test_brins_statistic_matches_scipy_whatever_the_basket_order(db):
     same(measured(db.take(slice(None, None, -1)), sets, "chi_squared")["chi_squared"], ours)
 
 
+@given(small_baskets, st.lists(st.sets(st.integers(0, 4), min_size=3), min_size=2, max_size=12))
+def test_brins_statistic_of_a_set_does_not_depend_on_the_sets_beside_it(baskets, sets):
+    db = wb.load(baskets)
+    alone = [measured(db, [s], "chi_squared")["chi_squared"].item() for s in sets]
+    same(measured(db, sets, "chi_squared")["chi_squared"], alone)
+
+
 def test_long_itemsets():
     db = wb.load([list(range(3000)), []])
     found = measured(db, [range(200), range(3000)], "chi_squared", "lift", "strength")
