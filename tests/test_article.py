@@ -65,6 +65,14 @@ def test_a_saved_table_reads_back_and_holds_no_formula(tmp_path, rows):
         assert not any(x.startswith(tuple("=+-@")) for row in csv.reader(file) for x in row[:3])
 
 
+@given(st.lists(LABELS | st.integers() | st.floats(allow_nan=False), max_size=4))
+@example(["7", 7, 7.0, Not(7), Not("7"), "007", "inf", 1e-7, "1e-07"])
+def test_labels_of_mixed_types_read_back_as_they_were(tmp_path, labels):
+    cells = [(1, "1"), tuple(labels), None]
+    kinds = tables.write_csv([tables.Column("itemset", cells)], tmp_path / "t.csv")
+    assert repr(tables.read_csv(tmp_path / "t.csv", kinds)[0].cells) == repr(cells)
+
+
 @pytest.mark.parametrize(
     ("cells", "texts"),
     [

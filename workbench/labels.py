@@ -1,6 +1,6 @@
 """Item labels: negation, and the order in which labels are listed."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -56,10 +56,10 @@ def label_text(label: Label) -> str:
     return text if plain else '"' + text.replace('"', '""') + '"'
 
 
-def set_text(labels: Iterable[Label]) -> str:
+def set_text(labels: Iterable[Label], text_of: Callable[[Label], str] = label_text) -> str:
     """An itemset as people write it.
 
     >>> print(set_text(["salt, sea", "tea", Not("jam")]))
     {"salt, sea", tea, ¬jam}
     """
-    return "{" + ", ".join(map(label_text, labels)) + "}"
+    return "{" + ", ".join(map(text_of, labels)) + "}"

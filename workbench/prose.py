@@ -2,12 +2,12 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Number, Real
 from string import Formatter
 from typing import Any
 
-from workbench.labels import label_key, set_text
+from workbench.labels import Label, label_key, set_text
 
 LABEL_SETS = (tuple, list, set, frozenset)
 # The classes by which MathJax 3 and MathJax 2 know to leave an element alone.
@@ -22,9 +22,12 @@ _SLOT = "\ue000"
 
 def plain_text(value: Any) -> str:
     """`str`, except that a collection is written as a set of labels."""
-    if isinstance(value, set | frozenset):
-        return set_text(sorted(value, key=label_key))
-    return set_text(value) if isinstance(value, LABEL_SETS) else str(value)
+    return set_text(in_order(value)) if isinstance(value, LABEL_SETS) else str(value)
+
+
+def in_order(labels: Iterable[Label]) -> Iterable[Label]:
+    """The labels in their own order or, if they have none, in label order."""
+    return sorted(labels, key=label_key) if isinstance(labels, (set, frozenset)) else labels
 
 
 def _in_sentence(value: Any, spec: str = "") -> str:

@@ -3,19 +3,21 @@
 import csv
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from html import escape
-from itertools import islice
+from itertools import chain, islice
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.labels import Label, Not
-from workbench.prose import LABEL_SETS, NOT_MATHS, plain_text
+from workbench.labels import Label, Not, label_text, set_text
+from workbench.prose import LABEL_SETS, NOT_MATHS, in_order, plain_text
 
 _SMALLEST_PLAIN = 1e-4
 _LARGEST_PLAIN = 1e15
 _MOST_DECIMALS = 6
+_NUMBER = re.compile(r"-?(?:(?P<whole>\d+)|\d+(?:\.\d+)?(?:e[+-]\d+)?|inf)", re.ASCII)
 _WRITTEN_LABEL = re.compile(r'(¬?)((?:"[^"]*")+|[^,]+)(?:, |\Z)')
 
 # Python's default refuses a cell of more than 128 kB, which one long itemset can fill.
@@ -59,8 +61,16 @@ def kind_of(cells: Sequence[Any]) -> str:
         return "number"
     if not all(issubclass(kind, LABEL_SETS) for kind in types):
         return "text"
-    labels = (x.item if isinstance(x, Not) else x for cell in cells if cell for x in cell)
-    return "integer labels" if all(isinstance(x, Integral) for x in labels) else "labels"
+    types = set(map(type, _labels_in(cells)))
+    if Not in types:
+        types = {type(x.item if isinstance(x, Not) else x) for x in _labels_in(cells)}
+    if all(issubclass(kind, Integral) for kind in types):
+        return "integer labels"
+    return "mixed labels" if any(issubclass(kind, Real) for kind in types) else "labels"
+
+
+def _labels_in(cells: Sequence[Any]) -> Iterator[Any]:
+    return chain.from_iterable(filter(None, cells))
 
 
 def to_html(columns: Sequence[Column], caption: str, formats: dict[str, str] | None = None) -> str:
@@ -151,9 +161,26 @@ def _written(cells: Sequence[Any], kind: str) -> Iterator[Any]:
         return (None if cell is None else float(cell) for cell in cells)
     if kind in ("integer", "boolean"):
         return iter(cells)
-    texts = list(map(_text, cells))
-    guarded = {text: _guarded(text) for text in set(texts)} if kind == "text" else {}
-    return map(guarded.get, texts, texts)
+    if kind == "text":
+        return map(cache(_guarded), map(_text, cells))
+    text_of = _mixed_label_text if kind == "mixed labels" else label_text
+    # Other labels may be unhashable, or equal and yet written differently, as 1 and 1.0 are.
+    if set(map(type, _labels_in(cells))) <= {str, int, Not}:
+        text_of = cache(text_of)
+    return (None if cell is None else set_text(in_order(cell), text_of) for cell in cells)
+
+
+def _mixed_label_text(label: Label) -> str:
+    """Beside numbers, text that looks like one is quoted."""
+    if isinstance(label, Not):
+        return f"¬{_mixed_label_text(label.item)}"
+    looks_numeric = isinstance(label, str) and _NUMBER.fullmatch(label)
+    return f'"{label}"' if looks_numeric else label_text(label)
+
+
+def _mixed_label(text: str) -> Label:
+    number = _NUMBER.fullmatch(text)
+    return (int if number["whole"] else float)(text) if number else text
 
 
 def read_csv(path: Path, kinds: Sequence[str], rows: int | None = None) -> list[Column]:
@@ -170,10 +197,10 @@ def read_csv(path: Path, kinds: Sequence[str], rows: int | None = None) -> list[
     return columns
 
 
-def _read_labels(text: str, label_type: type = str) -> tuple[Label, ...]:
+def _read_labels(text: str, unquoted: Callable[[str], Label] = str) -> tuple[Label, ...]:
     labels = []
     for negated, written in _WRITTEN_LABEL.findall(text[1:-1]):
-        label = label_type(written[1:-1].replace('""', '"') if written[0] == '"' else written)
+        label = written[1:-1].replace('""', '"') if written[0] == '"' else unquoted(written)
         labels.append(Not(label) if negated else label)
     return tuple(labels)
 
@@ -200,4 +227,5 @@ _READERS: dict[str, Any] = {
     "text": _unguarded,
     "labels": _read_labels,
     "integer labels": lambda text: _read_labels(text, int),
+    "mixed labels": lambda text: _read_labels(text, _mixed_label),
 }
