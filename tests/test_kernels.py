@@ -71,3 +71,17 @@ def test_sparse_collective_sets_have_their_true_strengths():
     for row in frame.iloc[:: len(frame) // 25].itertuples():
         assert row.count == naive.count(baskets, row.itemset)
         assert row.strength == pytest.approx(float(naive.strength(baskets, row.itemset)))
+
+
+def test_data_too_large_for_the_cache_gives_multiples_of_the_same_counts():
+    """Past some millions of entries, baskets are counted in runs, and rows are copied near."""
+    db, times = wb.quest(5000, n_items=1500), 90
+    large = db.take(np.tile(np.arange(len(db)), times))
+    for miner in wb.frequent, wb.closed, wb.non_derivable, wb.generators:
+        expected = miner(db, min_count=8, max_length=3).to_frame()
+        found = miner(large, min_count=8 * times, max_length=3).to_frame()
+        assert found["count"].equals(expected["count"] * times)
+        same = [name for name in ("itemset", "closure") if name in expected]
+        assert found[same].equals(expected[same])
+    expected, found = (wb.collective(data, 1.5, max_length=4).to_frame() for data in (db, large))
+    assert found[["itemset", "level"]].equals(expected[["itemset", "level"]])

@@ -172,5 +172,8 @@ def _check_structure(indptr: Array, indices: Array, n_labels: int) -> None:
         raise InputError("Basket offsets must rise from 0 to the number of entries.")
     if len(indices) and indices.view(np.uint32).max() >= n_labels:
         raise InputError("An item code is not a position in the labels.")
-    if len(indptr) > np.iinfo(np.int32).max:
-        raise InputError("The data has more than the limit of 2,147,483,646 baskets.")
+    if len(indptr) + len(indices) > np.iinfo(np.int32).max:
+        raise InputError(
+            "The data passes the limit of 2.1 billion baskets and entries together. "
+            "Load it as partitions, on a cluster."
+        )

@@ -18,7 +18,7 @@ from workbench.kernels.jit import Array, inline
 intrinsic: Any = _intrinsic
 Pointer = Any
 LANES = 8  # Words in a vector. A bitset is one word wide, or a whole number of vectors.
-BLOCK = 32  # Ints that the block operations take at once.
+BLOCK = 16  # Ints that the block operations take at once.
 LOW_HALF = 0xFFFFFFFF  # Keys pack two numbers into a word, to be sorted as one.
 
 _WORD, _INT = ir.IntType(64), ir.IntType(32)

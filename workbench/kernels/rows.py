@@ -15,8 +15,13 @@ _BATCH = 1024
 
 
 class Chosen(NamedTuple):
-    """Some rows of a table. Its row r is `entries[starts[r]:starts[r + 1]]`, in no fixed order."""
+    """Some rows of a database or a table. A row's entries are in no fixed order.
 
+    A database's row r is `entries[starts[r]:starts[r + 1]]`. A table's `is_packed`: its row is
+    named by its offset in `entries`, where its length comes first. That saves a cache miss a row.
+    """
+
+    is_packed: bool
     starts: Pointer
     entries: Pointer
     n_entries: int
@@ -35,20 +40,24 @@ def new_buffer(n_columns: int) -> Array:
 def choose(indptr: Array, indices: Array, rows: Pointer, n_rows: int, buffer: Array) -> Chosen:
     """Some baskets of a database."""
     owners = at(buffer, buffer.shape[1])
-    return Chosen(at(indptr, 0), at(indices, 0), len(indices), rows, n_rows, at(buffer, 0), owners)
+    source = False, at(indptr, 0), at(indices, 0), len(indices)
+    return Chosen(*source, rows, n_rows, at(buffer, 0), owners)
 
 
 @step
 def _gather(chosen: Chosen, place: int) -> tuple[int, int]:
     """Fill the buffer with rows from `place` on. Returns the next place, and the entries."""
-    starts, entries, n_entries, rows, n_rows, buffer, owners = chosen
+    is_packed, starts, entries, n_entries, rows, n_rows, buffer, owners = chosen
     size = 0
     while place < n_rows and size < _BATCH:
-        prefetch(at(starts, rows[min(place + 32, n_rows - 1)]))
-        ahead = at(entries, starts[rows[min(place + 16, n_rows - 1)]])
+        row, soon = rows[place], rows[min(place + 24, n_rows - 1)]
+        if is_packed:
+            ahead, start, stop = at(entries, soon), row + 1, row + 1 + entries[row]
+        else:
+            prefetch(at(starts, rows[min(place + 48, n_rows - 1)]))
+            ahead, start, stop = at(entries, starts[soon]), starts[row], starts[row + 1]
         prefetch(ahead)
-        prefetch(at(ahead, BLOCK - 1))
-        start, stop = starts[rows[place]], starts[rows[place] + 1]
+        prefetch(at(ahead, BLOCK))
         if stop + BLOCK <= n_entries:
             for offset in range(0, stop - start, BLOCK):
                 copy_block(at(buffer, size + offset), at(entries, start + offset))
@@ -111,30 +120,44 @@ def set_bits(
 
 
 @step
-def copy_rows(
-    chosen: Chosen,
-    new_column: Pointer,
-    starts: Pointer,
-    entries: Pointer,
-    next_place: Pointer,
-    holders: Pointer,
+def pack_rows(
+    chosen: Chosen, new_column: Pointer, entries: Pointer, next_place: Pointer, holders: Pointer
 ) -> None:
-    """Copy the rows in their new columns, and list the rows that hold each column.
+    """Pack the rows in their new columns, and list the rows that hold each column.
 
     `next_place` goes from the start of each column's list to its end.
     """
-    for row in range(chosen.n_rows + 1):
-        starts[row] = 0
-    place = n_copied = 0
+    place, last, start, owner = 0, -1, 0, -1
     while place < chosen.n_rows:
         place, size = _gather(chosen, place)
         for entry in range(_rename(chosen, size, new_column)):
-            column, row = chosen.buffer[entry], chosen.owners[entry]
-            entries[n_copied], starts[row + 1] = column, n_copied + 1
-            _append(next_place, holders, column, row)
-            n_copied += 1
-    for row in range(chosen.n_rows):  # Rows that ended up empty.
-        starts[row + 1] = max(starts[row], starts[row + 1])
+            column, is_first = chosen.buffer[entry], chosen.owners[entry] != owner
+            start += (last + 1 - start) * is_first
+            last, owner = last + 1 + is_first, chosen.owners[entry]
+            entries[start], entries[last] = last - start, column
+            _append(next_place, holders, column, start)
+
+
+@step
+def bring_near(chosen: Chosen, copy: Pointer, room: int) -> Chosen:
+    """Packed rows, copied side by side if they fit, so that a second pass finds them in cache."""
+    rows, entries, size = copy, at(copy, chosen.n_rows), 0
+    for place in range(chosen.n_rows):
+        ahead = at(chosen.entries, chosen.rows[min(place + 32, chosen.n_rows - 1)])
+        prefetch(ahead)
+        prefetch(at(ahead, BLOCK - 1))
+        start = chosen.rows[place]
+        n_ints = chosen.entries[start] + 1
+        if (
+            chosen.n_rows + size + n_ints + BLOCK > room
+            or start + n_ints + BLOCK > chosen.n_entries
+        ):
+            return chosen
+        for offset in range(0, n_ints, BLOCK):
+            copy_block(at(entries, size + offset), at(chosen.entries, start + offset))
+        rows[place], size = size, size + n_ints
+    source = True, chosen.starts, entries, room - chosen.n_rows
+    return Chosen(*source, rows, chosen.n_rows, chosen.buffer, chosen.owners)
 
 
 @inline

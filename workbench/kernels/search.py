@@ -23,7 +23,7 @@ from workbench.kernels.machine import (
     whole_vectors,
 )
 from workbench.kernels.ordering import sort_words
-from workbench.kernels.rows import Chosen, count_columns
+from workbench.kernels.rows import Chosen, bring_near, count_columns
 from workbench.kernels.tables import (
     ENTRY_COST,
     FREQUENT,
@@ -56,6 +56,7 @@ PROGRESS = record_type(
     "n_steps",
 )
 RECORD_STEPS = 16  # Writing a record, and having it read, takes about this many steps' time.
+CACHED_INTS = 1 << 22  # Larger tables of rows do not stay in the processor's cache.
 BUILT, REJECTED, NO_ROOM = range(3)
 
 
@@ -73,6 +74,7 @@ def search(
     words: Array,
     scratch: Array,
     buffer: Array,
+    near: Array,
     out: Array,
     budget: int,
 ) -> float:
@@ -121,7 +123,7 @@ def search(
             elif parent.width:
                 outcome = _extend_bits(goal, progress, parent, source, table, arena, path, depth)
             else:
-                rows = _holders(parent, ints if depth else top_ints, source, count, buffer)
+                rows = _holders(parent, ints if depth else top_ints, source, count, buffer, near)
                 outcome = _extend_rows(
                     goal, progress, parent, source, rows, table, ints, arena, scratch
                 )
@@ -273,12 +275,16 @@ def _drop_cursor(table: Record, keys: Pointer) -> None:
 
 
 @inline
-def _holders(table: Record, ints: Array, words: Pointer, count: int, buffer: Array) -> Chosen:
+def _holders(
+    table: Record, ints: Array, words: Pointer, count: int, buffer: Array, near: Array
+) -> Chosen:
     """The rows that hold the cursor's column."""
     rows = at(ints, table.holders + words[table.holder_ends + table.cursor] - count)
-    starts, entries = at(words, table.starts), at(ints, table.entries)
-    owners = at(buffer, buffer.shape[1])
-    return Chosen(starts, entries, len(ints) - table.entries, rows, count, at(buffer, 0), owners)
+    source = True, words, at(ints, table.entries), len(ints) - table.entries
+    chosen = Chosen(*source, rows, count, at(buffer, 0), at(buffer, buffer.shape[1]))
+    if table.holders - table.entries > CACHED_INTS:
+        return bring_near(chosen, at(near, 0), len(near))
+    return chosen
 
 
 @step

@@ -13,7 +13,7 @@ import numpy as np
 from workbench.kernels.jit import Array, inline, kernel, step
 from workbench.kernels.machine import LANES, Pointer, at, whole_vectors
 from workbench.kernels.merging import bitset_width, merge_rows, merging_cost, merging_room
-from workbench.kernels.rows import Chosen, choose, copy_rows, set_bits
+from workbench.kernels.rows import Chosen, choose, pack_rows, set_bits
 
 Record = Any
 FREQUENT, CLOSED, MAXIMAL = range(3)
@@ -38,8 +38,7 @@ TABLE = record_type(
     "width",  # Words in a bitset, or 0 for a table of rows.
     "bits",  # In words, the bitset of each slot.
     "shifts",  # In words, the binary logarithm of the weight of each word's rows.
-    "starts",  # In words, where each row starts in the entries.
-    "entries",  # In ints, the rows' slots.
+    "entries",  # In ints, each row's length and then its slots.
     "holder_ends",  # In words, where each slot's list ends in the holders.
     "holders",  # In ints, the rows that hold each slot.
     "ints_end",
@@ -81,10 +80,9 @@ def lay_out(table: Record, words: Pointer, n_rows: int, family: int) -> None:
         table.words_end = table.bits + n_columns * width
     else:
         table.holder_ends = table.items + n_columns
-        table.starts = table.holder_ends + n_columns
-        table.words_end = table.starts + n_rows + 1
-        table.entries, table.holders = table.ints_end, table.ints_end + n_entries
-        table.ints_end += 2 * n_entries
+        table.words_end = table.holder_ends + n_columns
+        table.entries, table.holders = table.ints_end, table.ints_end + n_rows + n_entries
+        table.ints_end = table.holders + n_entries
 
 
 @step
@@ -99,8 +97,7 @@ def fill(table: Record, ints: Pointer, words: Pointer, chosen: Chosen, new_colum
         for column in range(table.n_columns):
             next_place[column] = place
             place += words[table.keys + column] >> 32
-        starts, entries = at(words, table.starts), at(ints, table.entries)
-        copy_rows(chosen, new_column, starts, entries, next_place, at(ints, table.holders))
+        pack_rows(chosen, new_column, at(ints, table.entries), next_place, at(ints, table.holders))
 
 
 @inline

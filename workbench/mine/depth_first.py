@@ -12,7 +12,7 @@ from workbench.kernels import tables
 from workbench.kernels.jit import Array
 from workbench.kernels.machine import aligned_words
 from workbench.kernels.rows import new_buffer
-from workbench.kernels.search import GOAL, PROGRESS, RECORD_STEPS, search
+from workbench.kernels.search import CACHED_INTS, GOAL, PROGRESS, RECORD_STEPS, search
 from workbench.mine.arguments import Query
 from workbench.mine.collectors import CHUNK_INTS, SLICE_WORK, Chunk, Collector, Shape, keep_all
 from workbench.transactions import Transactions
@@ -110,6 +110,7 @@ def _work(shared: tuple[Array, ...], top: Array, collector: Collector) -> Iterat
     stack[:1] = top
     ints, words = np.empty(_ARENA, np.int32), aligned_words(_ARENA)
     scratch = np.zeros((4, n_columns + 1), np.int64), new_buffer(n_columns)
+    near = np.empty(2 * CACHED_INTS if top["ints_end"][0] > CACHED_INTS else 0, np.int32)
     chunk_ints = CHUNK_INTS + 2 * n_columns
     out = np.empty(chunk_ints, np.int32)
     # A selective collector should see the first sets early, while its floor is still low.
@@ -119,7 +120,9 @@ def _work(shared: tuple[Array, ...], top: Array, collector: Collector) -> Iterat
             out = np.empty(16 * chunk_ints, np.int32)
         goal["floor"] = max(goal["floor"][0], collector.floor)
         progress["n_steps"] = 0
-        n_sets = search(*shared, progress, stack, ints, words, *scratch, out[:chunk_ints], budget)
+        n_sets = search(
+            *shared, progress, stack, ints, words, *scratch, near, out[:chunk_ints], budget
+        )
         state = progress[0]
         collector.add(Chunk(out[: state["n_written"]], n_sets, state["n_steps"] / RECORD_STEPS))
         out = out[state["n_written"] :]

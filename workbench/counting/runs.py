@@ -1,19 +1,18 @@
-"""Counts of pairs and of given itemsets. They add up across parts of a database."""
+"""Counts pairs and given itemsets in one run of baskets."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, singledispatch
-from itertools import pairwise
+from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.driver import parallel_map, thread_count
+from workbench.driver import parallel_map
 from workbench.kernels.counting import WIDEST, count_pairs, fill_blocks, tally, tally_blocks
 from workbench.kernels.jit import Array
 from workbench.kernels.machine import LANES, aligned_words
 from workbench.kernels.rows import index_baskets, new_buffer
-from workbench.patterns.sets import Sets, run_bounds, spans
+from workbench.patterns.sets import run_bounds, spans
 from workbench.transactions import Transactions, offsets
 
 _TASK_WORK = 100_000_000  # Vector operations or entries read: well under a second.
@@ -41,12 +40,27 @@ class Tally(NamedTuple):
         return Tally(*(np.zeros(size * wanted, np.int32) for wanted in (True, none, example)))
 
 
-class Counter:
-    """Counts in the baskets of this process."""
+class Baskets:
+    """A run of a database's baskets, numbered from 0. It shares the database's memory."""
 
-    def __init__(self, db: Transactions, threads: int | None = None) -> None:
-        self.db, self.threads = db, thread_count(threads)
-        self._row_work = 10 + 2 * len(db.indices) / max(len(db), 1)
+    def __init__(self, db: Transactions, rows: slice) -> None:
+        self.indptr, self.n_items = db.indptr[rows.start : rows.stop + 1], db.n_items
+        self.indices, self.n_entries = db.indices, int(self.indptr[-1] - self.indptr[0])
+        self.item_counts = db.item_counts
+        if len(self) < len(db):
+            entries = db.indices[self.indptr[0] : self.indptr[-1]]
+            self.item_counts = np.bincount(entries, minlength=db.n_items)
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+
+class RunCounter:
+    """Counts in bitsets of whole items or, for sparse data, in each first item's own baskets."""
+
+    def __init__(self, db: Baskets, threads: int) -> None:
+        self.db, self.threads = db, threads
+        self._row_work = 10 + 2 * db.n_entries / max(len(db), 1)
 
     @cached_property
     def _holders(self) -> tuple[Array, Array]:
@@ -77,17 +91,13 @@ class Counter:
     def _prefers_blocks(self, n_intersections: float, work_by_rows: float) -> bool:
         """Whether whole bitsets would be quicker than reading rows, and no larger than the data."""
         db = self.db
-        if db.n_items * (len(db) // 64 + LANES) > len(db.indices) + _MATRIX_WORDS:
+        if db.n_items * (len(db) // 64 + LANES) > db.n_entries + _MATRIX_WORDS:
             return False
         # Filling is done once, and serves later counts too.
         filling = 0 if "_blocks" in self.__dict__ else len(db) * self._row_work / 2
         return filling + n_intersections * _intersection_work(len(db)) < work_by_rows
 
     def pairs(self, order: Array, min_count: Callable[[], int]) -> Iterator[Pairs]:
-        """The pairs of the items in `order` that occur together, by their ranks in it.
-
-        `min_count` is asked anew for each batch, so the caller can raise it along the way.
-        """
         db, n_later = self.db, np.arange(len(order))[::-1]
         rank = np.full(db.n_items, -1)
         rank[order] = np.arange(len(order))
@@ -116,11 +126,7 @@ class Counter:
             for roots, rows in zip(wave, counted, strict=True):
                 yield Pairs(range(roots.start, roots.stop), rows)
 
-    def tally(self, sets: Array, *, none: bool = False, example: bool = False) -> Tally:
-        """Count sets of two or more codes. Rows with a common prefix should be adjacent.
-
-        The first code is an item that is present, or `n_items` for all the baskets.
-        """
+    def tally(self, sets: Array, none: bool, example: bool) -> Tally:
         db, groups, steps = self.db, run_bounds(sets[:, 0]), 2 + 2 * none
         n_sets, n_rows = np.diff(groups), np.append(db.item_counts, len(db))[sets[groups[:-1], 0]]
         group_work = n_sets * steps * _intersection_work(n_rows) + n_rows * self._row_work
@@ -159,66 +165,3 @@ class Counter:
 
 def _intersection_work(n_rows: Any) -> Any:
     return n_rows / 512 + 8
-
-
-@singledispatch
-def counter_for(db: Any, threads: int | None = None) -> Any:
-    """An object with `Counter`'s `pairs` and `tally`. Each kind of database registers its own."""
-    raise ValueError(f"Counting needs baskets, and {db!r} holds none.")
-
-
-counter_for.register(Transactions, Counter)
-
-
-def count_sets(db: Any, sets: Sets, threads: int | None = None) -> Array:
-    """How many baskets hold each set. A set may name absences."""
-    counter, counts = counter_for(db, threads), np.full(len(sets), len(db))
-    for rows, matrix in sets.by_length():
-        if matrix.shape[1] == 1:
-            counts[rows] = db.counts_of(matrix[:, 0])
-        elif matrix.shape[1]:
-            for positions, arranged in _arrange(db, matrix):
-                counts[rows[positions]] = counter.tally(arranged).every
-    return counts
-
-
-def count_violations(db: Any, sets: Sets) -> Array:
-    """How many baskets hold some of each set's items, but not all."""
-    return len(db) - count_sets(db, sets) - count_sets(db, Sets(sets.indptr, ~sets.items))
-
-
-@singledispatch
-def closures(db: Any, sets: Sets) -> Sets:
-    """Each set with all the items that its baskets share. Every set must occur."""
-    counter = Counter(db)
-    positions, parts = [np.empty(0, np.int64)], []
-    for rows, matrix in sets.by_length():
-        doubled = np.hstack([matrix, matrix[:, -1:]])  # A tally needs two columns.
-        for places, arranged in _arrange(db, doubled):
-            for span in spans(np.full(len(places), len(db.indices) / len(db)), _TASK_PAIRS):
-                counted = counter.tally(arranged[span], example=True)
-                # The closure lies within any one of the baskets, so try each item of one.
-                basket = Sets(db.indptr, db.indices).take(counted.example)
-                owner = np.repeat(np.arange(len(basket)), basket.lengths)
-                tried = np.column_stack([arranged[span][owner], basket.items])
-                shared = counter.tally(tried).every == counted.every[owner]
-                members = np.sort(owner[shared] << 32 | basket.items[shared])
-                parts.append(Sets(offsets(basket.sum(shared)), members.astype(np.int32)))
-                positions.append(rows[places[span]])
-    return Sets.concatenate(parts).take(np.argsort(np.concatenate(positions)))
-
-
-def _arrange(db: Any, matrix: Array) -> Iterator[tuple[Array, Array]]:
-    """The rows as `tally` wants them, with their positions: each led by its rarest present item."""
-    rarest = np.argsort(db.item_counts, kind="stable")
-    code_of = np.concatenate([rarest, ~rarest]).astype(np.int32)
-    rank = np.empty_like(code_of)
-    rank[code_of] = np.arange(len(code_of))
-    ranks = np.sort(rank[matrix], axis=1)
-    order = Sets.from_matrix(ranks).order(ranks[:, 0])
-    codes = code_of[ranks[order]]
-    n_led = int(np.count_nonzero(codes[:, 0] >= 0))
-    for start, stop in pairwise([0, n_led, len(codes)]):
-        if start < stop:
-            part = codes[start:stop]
-            yield order[start:stop], part if part[0, 0] >= 0 else np.insert(part, 0, db.n_items, 1)
