@@ -59,6 +59,13 @@ class Baskets:
     def without_unused(self) -> Baskets:
         return self.renamed([label if n else None for label, n in self.label_counts().items()])
 
+    def without_rows(self, rows: Sequence[int]) -> Baskets:
+        sizes = np.diff(self.indptr)
+        kept = np.ones(len(self), np.bool_)
+        kept[rows] = False
+        indices = self.indices[np.repeat(kept, sizes)]
+        return Baskets(offsets(sizes[kept]), indices, self.labels).without_unused()
+
     def without_empty(self) -> Baskets:
         filled = np.flatnonzero(np.diff(self.indptr))
         if len(filled) == len(self):

@@ -9,11 +9,11 @@ from itertools import islice
 from typing import Any
 
 from workbench.errors import InputError
+from workbench.read.asides import MOST_TITLE_ROWS
 from workbench.read.baskets import Baskets
 from workbench.read.frames import arrow_columns
 from workbench.read.grid import read_rows
 from workbench.read.header import (
-    MOST_TITLE_ROWS,
     SAMPLE_ROWS,
     Row,
     Start,
@@ -72,22 +72,45 @@ def find_separator(lines: Sequence[str], options: Options) -> str:
 
     lines = lines[:_SEPARATOR_ROWS]
 
-    def merit(separator: str) -> tuple[bool, bool, int, int, int]:
+    def merit(separator: str) -> tuple[bool, bool, bool, int, int, int]:
         rows = [row for row in _reader(lines, separator) if any(map(str.strip, row))]
         split = [len(row) > 1 and sum(map(bool, map(str.strip, row))) > 1 for row in rows]
         if not any(split):
-            return False, False, 0, 0, 0
+            return False, False, False, 0, 0, 0
         body = rows[split.index(True) :]
         even = len(set(map(len, body))) == 1 and 2 * len(body) > len(rows)
         named = any(len(row) > 1 and names_columns(row, options) for row in rows[:MOST_TITLE_ROWS])
         quotes = sum(cell.count('"') for row in rows for cell in row)
         as_in_prose = any(f"{separator} " in line for line in lines)
-        return named, even, sum(split), -quotes, -as_in_prose
+        return (
+            named,
+            not _is_within_labels(separator, lines),
+            even,
+            sum(split),
+            -quotes,
+            -as_in_prose,
+        )
 
     present = [mark for mark in SEPARATORS if any(mark in line for line in lines)]
     if len(present) > 1:
         return max(present, key=merit)
+    if present and _is_within_labels(present[0], lines):
+        raise InputError(
+            f"{present[0]!r} may part the items or belong to a label. Give separator="
+            f"{present[0]!r} if it parts them, or separator=',' if it does not."
+        )
     return present[0] if present else ","
+
+
+def _is_within_labels(mark: str, lines: Sequence[str]) -> bool:
+    """Whether a mark is written as in `salt; sea`, between words that never occur apart."""
+    if mark != ";" or any(re.search(r';(?! \w)|"', line) for line in lines):
+        return False
+    cells = {
+        cell.strip() for line in lines for cell in re.split(r"[\t|]|(?<!\d),|,(?!\d)", line)
+    } - {""}
+    parts = [part.strip() for cell in cells for part in cell.split(mark)]
+    return len(set(parts)) == len(parts) and not all(mark in cell for cell in cells)
 
 
 def is_one_column_of_lines(sample: Sequence[Row], options: Options) -> bool:

@@ -5,10 +5,11 @@ from datetime import datetime, time
 from typing import Any
 
 from workbench.errors import InputError
+from workbench.read.asides import MOST_TITLE_ROWS
 from workbench.read.baskets import Baskets
 from workbench.read.delimited import is_one_column_of_lines, read_lines_in_cells
 from workbench.read.grid import read_rows
-from workbench.read.header import MOST_TITLE_ROWS, SAMPLE_ROWS, find_start, names_columns
+from workbench.read.header import SAMPLE_ROWS, find_start, names_columns
 from workbench.read.names import matching
 from workbench.read.options import Options
 from workbench.read.sheet import Sheet

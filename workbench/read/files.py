@@ -13,6 +13,7 @@ from typing import Any
 
 from workbench.errors import InputError
 from workbench.read.arff import read_arff
+from workbench.read.asides import without_asides
 from workbench.read.baskets import Baskets
 from workbench.read.cells import is_written_list
 from workbench.read.delimited import SEPARATORS, open_text, read_delimited
@@ -42,7 +43,7 @@ def read_bytes(path: Path) -> bytes:
 
 def may_be_fimi(options: Options) -> bool:
     """Whether the options leave it open that a line is a basket of items parted by spaces."""
-    given = options.given(*COLUMN_OPTIONS, "header", "skip_rows", "sheet")
+    given = options.given(*COLUMN_OPTIONS, "header", "sheet") or options.skip_rows
     return options.layout in (None, "baskets") and options.separator in (None, " ") and not given
 
 
@@ -111,7 +112,9 @@ def _parse_text(
         return Sheet([Column.of("items", open_text(data, encoding))], from_file=True), "baskets"
     if lines and _is_spaced(lines, suffix, options):
         if may_be_fimi(options) and not any('"' in line for line in lines if line[0] != "@"):
-            return read_spaced(data.decode(encoding), notes), None
+            return without_asides(
+                read_spaced(data.decode(encoding), notes), 0, options, notes
+            ), None
         if not any("\t" in line for line in lines):
             options = replace(options, separator=" ")
     return read_delimited(data, encoding, options, notes), None

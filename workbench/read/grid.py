@@ -1,13 +1,17 @@
 """Rows of text cells, from a delimited file or a workbook."""
 
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
+from workbench.read.asides import check_no_second_header, without_asides
 from workbench.read.baskets import Baskets, number, renumber
 from workbench.read.dates import is_date
 from workbench.read.header import SAMPLE_ROWS, Row, Start
+from workbench.read.names import has_role, slots
 from workbench.read.options import COLUMN_OPTIONS, Options
 from workbench.read.roles import MANY_ROWS, count_up
 from workbench.read.sheet import Column, Sheet
@@ -31,8 +35,10 @@ def read_rows(
     names = start.names
     if names is None and options.layout in (None, "baskets") and not options.given(*COLUMN_OPTIONS):
         notes.append("Read with layout='baskets': a basket a row, and no header.")
-        filled = cells.renamed([text if trim(text) else None for text in texts]).without_empty()
-        return _without_first_column(filled, notes)
+        filled = without_asides(_filled(cells), start.skipped, options, notes).without_empty()
+        return _without_first_column(_without_prefixes(filled, notes), notes)
+    if names and len(slots(names)) == len(names) and has_role(shape(names[0]).rstrip("0"), "item"):
+        check_no_second_header(_filled(cells), start.skipped, options)
     width = max(lengths, default=0)
     if names is None:
         names = [str(n + 1) for n in range(width)]
@@ -40,6 +46,25 @@ def read_rows(
     named = [_column(cells, position, name) for position, name in enumerate(names)]
     surplus = [_column(cells, position, "") for position in range(len(names), width)]
     return Sheet(named, from_file=True, surplus=surplus)
+
+
+def _filled(cells: Baskets) -> Baskets:
+    return cells.renamed([text if trim(text) else None for text in cells.labels])
+
+
+def _without_prefixes(baskets: Baskets, notes: list[str]) -> Baskets:
+    """Take the ids from rows written as textbooks write them: `T1: milk, bread`."""
+    firsts = baskets.indices[baskets.indptr[:-1]].tolist()
+    labels, ids = list(baskets.labels), []
+    for code in firsts:
+        if not (parts := re.fullmatch(r"\s*(\D*\d+): +(.+)", labels[code])):
+            return baskets
+        ids.append(parts[1])
+        labels[code] = parts[2]
+    if len(set(ids)) < max(2, len(ids)):
+        return baskets
+    notes.append(f"Each row starts with its id ({examples(ids)}), which is not an item.")
+    return replace(baskets.renamed(labels), ids=ids)
 
 
 def _column(cells: Baskets, position: int, name: str) -> Column:
@@ -64,7 +89,9 @@ def _without_first_column(baskets: Baskets, notes: list[str]) -> Baskets:
     alike = sum(shape(trim(label)) in shapes for label in rest.labels)
     stand_out, many = len(shapes) == 1 and 10 * alike < len(rest.labels), len(heads) >= MANY_ROWS
     are_counts = heads == list(map(str, (sizes[: len(heads)] - 1).tolist()))
-    are_ids = count_up(heads) or (stand_out and many and len(set(heads)) == len(heads))
+    are_ids = count_up(heads) or (
+        stand_out and (many or (len(heads) > 2 and not alike)) and len(set(heads)) == len(heads)
+    )
     if are_counts and (stand_out or many):
         notes.append("The first cell of each row counts its items, so it is not one.")
     elif (are_ids and (stand_out or many)) or all(map(is_date, heads)):

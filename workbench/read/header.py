@@ -1,6 +1,5 @@
 """Finds the titles and the header among the first rows of a file."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,9 +7,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from workbench.errors import InputError
+from workbench.read.asides import MOST_TITLE_ROWS, TITLE, check_no_remarks
 from workbench.read.dates import is_date
 from workbench.read.inference import unsure_of_layout
-from workbench.read.names import has_role, matching, slots, with_role
+from workbench.read.names import has_role, is_totals, matching, slots, with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
 from workbench.read.spelling import examples, fold, shape, trim
@@ -19,9 +19,7 @@ from workbench.read.values import is_flag, is_number, is_unknown, may_be_flag, m
 Row = Sequence[str]
 
 SAMPLE_ROWS = 1000
-MOST_TITLE_ROWS = 20
 _SAMPLE_CELLS = 10_000
-_TITLE = re.compile(r"\b(export|exported|report|generated|created|baskets|transactions)\b|:( |$)")
 
 
 class Start(NamedTuple):
@@ -33,6 +31,8 @@ class Start(NamedTuple):
 
 def find_start(sample: Sequence[Row], options: Options, notes: list[str]) -> Start:
     places, rows = _filled_rows(sample)
+    if len(rows) > 2 and is_totals(list(filter(None, rows[-1]))):
+        del places[-1], rows[-1]
     header = None if options.header is False else _find_header(rows, options)
     titles = _count_titles(rows, places) if header is None else header
     if titles:
@@ -41,10 +41,18 @@ def find_start(sample: Sequence[Row], options: Options, notes: list[str]) -> Sta
     if header is None:
         if options.layout is None and not options.named_columns:
             _check_baskets(rows[titles:], options)
+        if (
+            options.layout in (None, "baskets")
+            and not options.named_columns
+            and options.header is None
+        ):
+            check_no_remarks(rows[titles:], 0)
         return Start(places[titles], None)
     names = [trim(cell) or "" for cell in sample[places[header]]]
     if _lacks_index_name(names, rows[header + 1 :]):
         names.insert(0, "")
+    if slots(names):
+        check_no_remarks(rows[header + 1 :], _extent(names))
     return Start(places[header] + 1, names[: _extent(names)])
 
 
@@ -106,7 +114,9 @@ def _find_header(rows: Sequence[Row], options: Options) -> int | None:
         if at and (_size(row) < max(2, above) or at + 1 == len(rows)):
             continue
         trial = _Trial(row, rows[at + 1 :])
-        if any(title[0] in trial.below for title in top[:at]):
+        # Where exports were joined end to end, the title does come again, with the header.
+        is_joined = row in rows[at + 1 :] and names_columns(row, options)
+        if not is_joined and any(title[0] in trial.below for title in top[:at]):
             break
         is_wide = _size(row) > above and _extent(trial.row) >= min(
             usual_extent, usual_extent // 2 + 2
@@ -190,6 +200,8 @@ class _Trial:
 
     def _heads_flags(self) -> bool:
         """Whether most columns say only if the item above them is present."""
+        if self._is_among_short_items():
+            return False
         flagged = [
             not all(map(is_unknown, cells))
             and all(may_be_flag(cell) or cell == name for cell in cells)
@@ -208,6 +220,13 @@ class _Trial:
         )
         recurs = any(name in self.below for name in self.names if not is_number(name))
         return telling and (n_flagged == n_filled or not recurs)
+
+    def _is_among_short_items(self) -> bool:
+        """Items called 0, 1, N or Y fill a row from the left, once each, as flags seldom do."""
+        if not all(len(name) == 1 or name.isdecimal() for name in self.names):
+            return False
+        like_baskets = all(len(set(row) - {""}) == _extent(row) for row in [self.row, *self.body])
+        return like_baskets and any(name in self.below for name in self.names)
 
     def _is_unlike_flags(self) -> bool:
         """An item may be called X or N, so a letter counts as a flag only if it is used as one."""
@@ -248,7 +267,7 @@ def _count_titles(rows: Sequence[Row], places: Sequence[int]) -> int:
     for at, row in enumerate(rows[: min(MOST_TITLE_ROWS, len(rows) - 1)]):
         if _size(row) > 2 or counts[row[0]] > 1:
             break
-        wordy = wordy or bool(_TITLE.search(row[0]))
+        wordy = wordy or bool(TITLE.search(row[0]))
         set_off = places[at + 1] > places[at] + 1
         only_gap = len(rows) > MANY_ROWS and places[-1] - places[at + 1] == len(rows) - at - 2
         if row[0].startswith("# ") or (set_off and (wordy or only_gap)):
@@ -264,7 +283,12 @@ def _check_baskets(rows: Sequence[Row], options: Options) -> None:
     repeats = sum(len(set(row) - {""}) < _size(row) for row in rows)
     pairs = width == 2 and all("0" in shape(row[0]) for row in rows)
     flags = all(is_flag(cell) or not cell for row in rows for cell in row)
-    if is_even and (flags or pairs or not _shares_values(rows) or 2 * repeats > len(rows)):
+    marked = sum(row.count("0") + row.count("1") > 2 for row in rows)
+    if (
+        2 * marked > len(rows)
+        or is_even
+        and (flags or pairs or not _shares_values(rows) or 2 * repeats > len(rows))
+    ):
         if options.header is None and not _Trial(rows[0], rows[1:]).is_like_data():
             raise unsure_of_layout(rows[0], " Add header=True or header=False for the first row.")
         raise unsure_of_layout([str(n + 1) for n in range(width)])

@@ -31,7 +31,8 @@ def choose_layout(sheet: Sheet, options: Options) -> str:
 def unsure_of_layout(names: Sequence[Any], advice: str = "") -> InputError:
     """The error that lists the layouts, and the calls to type."""
     basket = [*with_role(names, "basket", "customer"), *names, "..."][0]
-    item = next(n for n in [*with_role(names, "item"), *names, "...", "?"] if n != basket)
+    others = [name for name in names if not has_role(name, "date", "index")]
+    item = next(n for n in [*with_role(names, "item"), *others, "...", "?"] if n != basket)
     return InputError(
         f"The layout of the columns {examples(names, 8)} is in doubt. Use "
         "load(..., layout='baskets') if a row lists a basket's items, "

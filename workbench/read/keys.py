@@ -52,17 +52,17 @@ def _as_key(sheet: Sheet, column: Column, options: Options, notes: list[str]) ->
     if not sheet.from_file or not column.values or not isinstance(column.values[0], str):
         return column
     if not "".join(map(str, column.values)).isdigit():
-        _check_not_rounded(column)
+        check_not_rounded(column, "baskets")
         column = merge_dates(_without_stand_ins(column, notes), options.day_first, notes)
     return column
 
 
-def _check_not_rounded(column: Column) -> None:
+def check_not_rounded(column: Column, what: str) -> None:
     for value in column.values:
         if "E+" in str(value) and _ROUNDED.fullmatch(value):
             raise InputError(
                 f"Column {column.name!r} holds ids such as {value!r}, which a spreadsheet has "
-                "rounded, so different baskets would merge. Export that column again as text."
+                f"rounded, so different {what} would merge. Export that column again as text."
             )
 
 

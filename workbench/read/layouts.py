@@ -11,12 +11,15 @@ from workbench.kernels.jit import Array
 from workbench.read.baskets import Baskets, assemble
 from workbench.read.inference import choose_layout
 from workbench.read.long import read_long
-from workbench.read.names import has_role
+from workbench.read.names import has_role, is_totals
 from workbench.read.options import Options
-from workbench.read.sheet import Column, Sheet, any_filled
-from workbench.read.spelling import examples
-from workbench.read.values import is_flag, is_number, may_be_number
+from workbench.read.roles import holds_flags
+from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet, any_filled
+from workbench.read.spelling import examples, fold, shape
+from workbench.read.values import is_flag, is_number, is_positive, may_be_number
 from workbench.read.wide import read_wide
+
+_MOST_FOOTER_ROWS = 5
 
 
 def tidy_sheet(sheet: Sheet, notes: list[str]) -> Sheet:
@@ -34,6 +37,10 @@ def tidy_sheet(sheet: Sheet, notes: list[str]) -> Sheet:
         notes.append(f"Repeats of the header skipped: {np.count_nonzero(headers):,}.")
         rows &= ~headers
     first, last = int(rows.argmax()), len(rows) - 1 - int(rows[::-1].argmax())
+    for row in range(max(first + 1, last - _MOST_FOOTER_ROWS), last + 1):
+        if rows[row] and _starts_totals(sheet, first, row, last):
+            notes.append(f"Skipped the totals, from the row {examples(sheet.row(row))} on.")
+            rows[row:] = False
     for row, is_aside in ((first, _gives_units), (last, _is_footer)):
         if first < last and rows[row] and is_aside(sheet, row):
             notes.append(f"Skipped the row {examples(sheet.row(row))}.")
@@ -54,9 +61,9 @@ def _repeated_headers(sheet: Sheet) -> Array:
         return np.zeros(len(sheet), np.bool_)
     rows = np.ones(len(sheet), np.bool_)
     for column in sorted(named, key=lambda column: len(column.values)):
-        if column.holds_lists or column.name not in column.values:
+        if column.holds_lists or fold(column.name) not in map(fold, column.values):
             return np.zeros(len(sheet), np.bool_)
-        rows &= column.codes == column.values.index(column.name)
+        rows[rows] = column.keep(rows).map(fold).where(fold(column.name).__eq__)
     return rows
 
 
@@ -73,18 +80,50 @@ def _is_stray_text(column: Column, row: int) -> bool:
 
 def _gives_units(sheet: Sheet, row: int) -> bool:
     filled = [column for column in sheet.columns if column.codes[row] >= 0]
-    if sheet.columns[0] not in filled and all(cell == "-" for cell in sheet.row(row)):
+    first = sheet.columns[0]
+    lacks_id = first not in filled or has_role(first.name, "index", "basket", "customer")
+    if lacks_id and all(cell == "-" for cell in sheet.row(row)):
         return True
     bracketed = all(re.fullmatch(r"[(\[]\D*[)\]]", str(cell)) for cell in sheet.row(row))
     strays = (_is_stray_text(column, row) for column in filled)
     return any(strays) if bracketed else len(filled) > 1 and all(strays)
 
 
+def _starts_totals(sheet: Sheet, first: int, row: int, last: int) -> bool:
+    """Whether a row has Total in place of a numbered id, and no such id comes after it."""
+    column = sheet.columns[0]
+    if column.holds_lists:
+        return False
+    top, word, *below = map(fold, column.keep(np.array([first, *range(row, last + 1)])).cells())
+    is_once = has_role(word, "total") and np.count_nonzero(column.codes == column.codes[row]) == 1
+    numbered = is_once and "0" in shape(top) and shape(top) not in map(shape, below)
+    return bool(numbered) and all(
+        shape(fold(v)) in (shape(top), *map(shape, [word, *below]))
+        for v in column.values[:SAMPLE_VALUES]
+    )
+
+
+def _sums_flags(sheet: Sheet, row: int) -> bool:
+    """Whether each cell of a row counts the marks above it."""
+    cells = sheet.row(row)
+    if len(cells) < 2 or all(map(is_flag, cells)) or not all(map(is_number, cells)):
+        return False
+    for column in (column for column in sheet.columns if column.codes[row] >= 0):
+        above = column.keep(slice(row))
+        if not holds_flags(above) or fold(column.values[column.codes[row]]) != str(
+            above.where(lambda v: bool(is_positive(v))).sum()
+        ):
+            return False
+    return True
+
+
 def _is_footer(sheet: Sheet, row: int) -> bool:
     """Whether a row gives totals, or is a remark below columns of numbers."""
     word, *rest = sheet.row(row)
     column = next(c for c in [*sheet.columns, *sheet.surplus] if c.codes[row] >= 0)
-    if has_role(word, "total") and all(map(is_number, rest)):
+    if _sums_flags(sheet, row):
+        return True
+    if is_totals([word, *rest]):
         return bool(np.count_nonzero(column.codes == column.codes[row]) == 1)
     is_alone = not rest and len(sheet.columns) > 2 and column is sheet.columns[0]
     return is_alone and (bool(re.search(r"\w: ", str(word))) or _is_stray_text(column, row))

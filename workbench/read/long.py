@@ -9,11 +9,11 @@ from workbench.errors import InputError
 from workbench.kernels.jit import Array
 from workbench.read.baskets import Entries
 from workbench.read.cells import find_item_separator, holds_baskets, split_cells
-from workbench.read.keys import Groups, group_rows
+from workbench.read.keys import Groups, check_not_rounded, group_rows
 from workbench.read.names import find_column, with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
-from workbench.read.sheet import Column, Sheet
+from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet
 from workbench.read.spelling import examples, fold
 from workbench.read.values import is_positive, is_unknown
 
@@ -94,6 +94,10 @@ def read_long(sheet: Sheet, options: Options, notes: list[str]) -> tuple[list[En
     separator, listed = options.item_separator, holds_baskets(item)
     if not listed and _has_a_row_for_each_basket(item, keys):
         separator = separator or find_item_separator(item)
+        if not separator:
+            _check_not_spaced(item)
+    if sheet.from_file and not listed:
+        check_not_rounded(item, "items")
     if not keys and not listed and not separator:
         raise unsure_of_columns(sheet.names, [], [item.name])
     if not options.basket:
@@ -105,6 +109,8 @@ def read_long(sheet: Sheet, options: Options, notes: list[str]) -> tuple[list[En
     kept = np.ones(len(sheet), np.bool_)
     if names.quantity is not None:
         kept = _bought(sheet[names.quantity], notes)
+    if sheet.from_file and not listed and len(keys) == 1:
+        kept &= ~_subtotals(item, keys[0], notes)
     if blank := np.count_nonzero(kept & (item.codes < 0)):
         notes.append(f"Lines dropped because they name no item: {blank:,}.")
     groups = group_rows(sheet, keys, kept & (item.codes >= 0), options, notes)
@@ -120,6 +126,24 @@ def _has_a_row_for_each_basket(item: Column, keys: Sequence[Column]) -> bool:
     plural = fold(item.name).endswith(("s", "list", "set", "basket"))
     telling = plural or len(item.codes) >= MANY_ROWS
     return not keys or (telling and len(keys) == 1 and keys[0].is_distinct)
+
+
+def _check_not_spaced(item: Column) -> None:
+    words = [str(value).split() for value in item.values[:SAMPLE_VALUES]]
+    if len(set().union(*words)) < len(words):
+        raise InputError(
+            f"Each cell of {item.name!r} may hold several items ({examples(item.values)}). Give "
+            "item_separator=' ' if spaces part them, or item_separator=',' if they do not."
+        )
+
+
+def _subtotals(item: Column, key: Column, notes: list[str]) -> Array:
+    """The lines called Total or the like, if there is one for every basket, as on a receipt."""
+    rows = item.where(lambda value: str(value).lower() in ("total", "subtotal", "sub-total"))
+    if not rows.any() or len(key.keep(rows).values) < max(2, len(key.values)):
+        return np.zeros_like(rows)
+    notes.append(f"Lines dropped because they give a basket's total: {rows.sum():,}.")
+    return rows
 
 
 def _bought(quantity: Column, notes: list[str]) -> Array:

@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.errors import InputError, did_you_mean
 from workbench.read.spelling import examples, fold
+from workbench.read.values import is_number
 
 _NUMBER = "(id|no|nr|num|number|key|code|ref|reference)"
 _BASKET = (
@@ -15,7 +16,8 @@ _BASKET = (
 _ITEM = "(item|product|prod|article|artikel|produit|producto|produkt|sku|upc|ean|barcode|goods)"
 _ROLES = {
     "basket": f"{_BASKET}{_NUMBER}?|tid|purchase{_NUMBER}",
-    "customer": f"(customer|cust|member|user|client|household|shopper){_NUMBER}?|id",
+    "customer": f"(customer|cust|member|user|client|household|shopper|respondent|participant)"
+    f"{_NUMBER}?|id",
     "store": f"(store|shop|branch|till|register|outlet){_NUMBER}?",
     "item": f"{_ITEM}({_NUMBER}|s|name|names|description|desc|title|list|set|s?purchased|s?bought)?"
     "|stockcode|description",
@@ -23,7 +25,7 @@ _ROLES = {
     "(sold|ordered|purchased|bought|shipped)?|menge|anzahl|quantité|quantite|cantidad|quantidade|aantal",
     "count": "items|(n|num|no|noof|numberof|total)(items|products)|(item|product)s?count|count"
     "|basketsize|size|length|n",
-    "total": "(grand)?totals?|sum|summe|gesamt",
+    "total": "(grand|sub)?totals?|sum|summe|gesamt|all",
     "date": f"({_BASKET}|purchase)?(date|datetime|time|timestamp|day)|datum|fecha",
     "index": r"|index|idx|unnamed\d*|indexlevel\d+|row(id|no|num|number|names?)?",
 }
@@ -63,6 +65,14 @@ def has_role(name: Any, *roles: str) -> bool:
 
 def with_role(names: Sequence[Any], *roles: str) -> list[Any]:
     return [name for name in names if has_role(name, *roles)]
+
+
+def is_totals(cells: Sequence[Any]) -> bool:
+    """Whether a row's filled cells are a word such as Total, and then only numbers."""
+    word, *rest = cells
+    return (
+        has_role(word, "total") and all(map(is_number, rest)) and bool(rest or fold(word) != "all")
+    )
 
 
 def is_id_name(name: Any) -> bool:

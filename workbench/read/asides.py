@@ -1,0 +1,118 @@
+"""Titles, totals and remarks among rows of items, where no header sets them apart."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.read.baskets import Baskets, FlatLists
+from workbench.read.names import is_totals
+from workbench.read.options import Options
+from workbench.read.spelling import examples, fold, trim
+
+MOST_TITLE_ROWS = 20
+TITLE = re.compile(r"\b(export|exported|report|generated|created|baskets|transactions)\b|:( |$)")
+_FOOTER = re.compile(r"total\b.*: *[\d,.]+|\(?[\d,.]+ (rows|records|baskets|transactions)\b.*|```")
+# A first row is in doubt if a basket of items seen nowhere else has less than this chance.
+_CHANCE_OF_ONE, _CHANCE_OF_SEVERAL = 0.06, 0.002
+_FEWEST_ENTRIES = 8
+
+
+def without_asides(baskets: Baskets, above: int, options: Options, notes: list[str]) -> Baskets:
+    """Drop titles and a last row of totals. `above` rows of the file come before these."""
+    filled = np.flatnonzero(np.diff(baskets.indptr))
+    if len(filled) < 3:
+        return baskets
+    rows, counts = FlatLists(baskets), _counts(baskets)
+
+    def is_new(at: int) -> bool:
+        return all(counts[cell] == n for cell, n in Counter(map(fold, rows[at])).items())
+
+    asides, last = [], rows[filled[-1]]
+    is_footer = is_totals(last) or _FOOTER.fullmatch(fold(" ".join(last)))
+    if is_footer and counts[fold(last[0])] == 1:
+        asides.append(filled[-1])
+    new = list(takewhile(is_new, filled[:-2][:MOST_TITLE_ROWS].tolist()))
+    for at in new if options.skip_rows != 0 and options.header is not False else ():
+        row, is_odd = rows[at], _stands_out(baskets, at, new[-1], counts)
+        is_wordy = len(row) < 3 and TITLE.search(fold(row[0])) and " " in row[0].strip()
+        if re.fullmatch(r".*:|```\w*", row[0].strip()) or (is_wordy and is_odd):
+            asides.append(at)
+        elif is_wordy or is_odd:
+            raise _unsure_of_row(row, above + at, options)
+        else:
+            break
+    if not asides:
+        return baskets
+    notes += [f"Skipped the row {examples(rows[at])}." for at in sorted(asides)]
+    return baskets.without_rows(asides)
+
+
+def check_no_second_header(baskets: Baskets, above: int, options: Options) -> None:
+    """Stop if the row under `Item 1`, `Item 2` and so on is more like a header than a basket."""
+    row, counts = FlatLists(baskets)[0] if len(baskets) > 2 else [], _counts(baskets)
+    is_new = len(row) > 2 and all(counts[fold(cell)] <= row.count(cell) for cell in row)
+    if is_new and options.skip_rows != 0 and _stands_out(baskets, 0, 0, counts):
+        raise _unsure_of_row(row, above, options)
+
+
+def _unsure_of_row(row: Sequence[str], above: int, options: Options) -> InputError:
+    return InputError(
+        f"The row {examples(row)} shares no item with any other, so it may be a title or a header. "
+        f"Give skip_rows={(options.skip_rows or 0) + above + 1} to skip it, "
+        "or skip_rows=0 if it is a basket."
+    )
+
+
+def _counts(baskets: Baskets) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for label, n in baskets.label_counts().items():
+        counts[fold(label)] += n
+    return counts
+
+
+def _stands_out(baskets: Baskets, at: int, last_new: int, counts: Counter[str]) -> bool:
+    """Whether a row of new items is unlike a basket, in its wording or just in being new."""
+    row, sizes = FlatLists(baskets)[at], np.diff(baskets.indptr)
+    below = baskets.indices[baskets.indptr[last_new + 1] :]
+    labels = [baskets.labels[code] for code in np.flatnonzero(np.bincount(below)).tolist()]
+    if len(below) < _FEWEST_ENTRIES:
+        return False
+    if all(label.strip().isdecimal() for label in labels):
+        return not any(cell.strip().isdecimal() for cell in row)
+    # Good and Turing's estimate of the chance that an entry is of an item not seen before.
+    chance = ((1 + sum(counts[fold(label)] == 1 for label in labels)) / (2 + len(below))) ** len(
+        row
+    )
+    if len(row) > 2 and len(row) >= sizes[last_new + 1 :].max():
+        return bool(chance < _CHANCE_OF_SEVERAL)
+    is_set_off = sizes[at + 1] == 0 and np.trim_zeros(sizes[at + 1 :]).all()
+    is_unlike = _style(row[0]) not in set(map(_style, labels)) and not row[0].islower()
+    return len(row) < 3 and bool(
+        is_set_off or (len(row) < 2 and (is_unlike or chance < _CHANCE_OF_ONE))
+    )
+
+
+def _style(label: str) -> tuple[bool, bool]:
+    return label.islower(), len(label.split()) > 2
+
+
+def check_no_remarks(rows: Sequence[Sequence[str]], n_named: int) -> None:
+    """Stop if blanks set an unnamed column apart from baskets that fill rows from the left."""
+    cells = [[trim(cell) for cell in row] for row in rows]
+    after_gaps = [
+        (at, row[at]) for row in cells for at in range(1, len(row)) if row[at] and not row[at - 1]
+    ]
+    if len({at for at, _ in after_gaps}) != 1 or (apart := after_gaps[0][0]) < max(2, n_named):
+        return
+    places = {(at, cell) for row in cells for at, cell in enumerate(row) if cell}
+    items = [cell for at, cell in places if at != apart]
+    if len(set(items)) < len(items) and set(items).isdisjoint(c for at, c in places if at == apart):
+        advice = f"Give header=False and layout='baskets', with ignore='{apart + 1}' if it does."
+        raise InputError(
+            f"Column {apart + 1} stands apart from the items, and may hold remarks such as "
+            f"{after_gaps[0][1]!r:.60}. {'Name it in the header.' if n_named else advice}"
+        )
