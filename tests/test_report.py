@@ -7,6 +7,7 @@ import pytest
 
 import workbench as wb
 from workbench import report, tables
+from workbench.batch.folders import is_intact, read_manifest
 from workbench.cli import main
 from workbench.report.background import Background
 
@@ -121,7 +122,6 @@ def test_the_printed_calls_rebuild_the_saved_tables(tmp_path, monkeypatch, capsy
     assert "eggs, flour, milk and sugar are together" in text
     assert (folder / "report.ipynb").exists()
 
-    monkeypatch.chdir(folder)
     made = {}
     exec(re.search(r"import workbench as wb.*?wb.profile.*?\n", text, re.S)[0], made)
     for name in ("pairs", "groups", "avoiding", "rules", "by_support"):
@@ -155,3 +155,15 @@ def test_groceries(shared):
     study = report.analyse(shared / "data/groceries.csv")
     assert {"other vegetables", "root vegetables"} <= set(study.groups["itemset"][0])
     assert ("canned beer", "whole milk") in study.avoiding["itemset"].tolist()
+
+
+def test_the_page_names_its_files_but_not_their_folder(tmp_path):
+    folder, out = tmp_path / 'Zoë\'s "R&D" \\ client', tmp_path / "out"
+    folder.mkdir()
+    (folder / "tiny.dat").write_text("1 2\n2 3\n")
+    (folder / "names.csv").write_text("sku,name\n1,tea\n2,jam\n3,ham\n")
+    files = [str(folder / "tiny.dat"), "--lookup", str(folder / "names.csv")]
+    assert main(["report", *files, "--out", str(out)]) == 0
+    assert "wb.load('tiny.dat', lookup='names.csv')" in page_text(out)
+    assert tmp_path.name not in (out / "report.html").read_text()
+    assert is_intact(out, read_manifest(out))

@@ -3,9 +3,11 @@
 The folder gets report.html, its tables as CSV, and report.ipynb, in which to carry on.
 """
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 from workbench.cli.reading import add_reading_arguments, reading_options
 
@@ -36,12 +38,43 @@ def run(args: Namespace) -> int:
     if sys.stderr.isatty():
         print(f"Reading and mining {args.file} ...", file=sys.stderr)
     try:
-        print(run_notebook("report", parameters, out))
+        page = run_notebook("report", parameters, out)
     except RunFailed as failure:
         if failure.kind not in ("InputError", "TooManyPatterns", "ValueError"):
             raise
         raise ValueError(str(failure).removeprefix(f"{failure.kind}: ")) from None
+    _hide_folders(page, [parameters["source"], reading.get("lookup"), reading.get("join")])
+    print(page)
     return 0
+
+
+def _hide_folders(page: Path, paths: list[Any]) -> None:
+    """The page gets passed on, and a folder's name may tell of its owner or a client."""
+    from workbench.batch import folders, inputs
+
+    html = page.read_bytes().decode()
+    for path in map(Path, filter(None, paths)):
+        # The page quotes a path as Python, JSON and HTML do, each with escapes of its own.
+        folder = str(path).removesuffix(path.name)
+        html = re.sub(f"{_quoted(folder)}(?={_quoted(path.name)})", "", html)
+    page.write_bytes(html.encode())
+    manifest = folders.read_manifest(page.parent)
+    assert manifest is not None
+    manifest["files"][page.name] = inputs.digest(page)
+    folders.write_record(page.with_name(folders.MANIFEST), manifest["kind"], manifest)
+
+
+def _quoted(text: str) -> str:
+    """A pattern for the text, in which any mark may be escaped."""
+    escape = r"(?:</?span[^<>]*>|\\)*"
+    return "".join(
+        c
+        if c.isalnum()
+        else re.escape(c)
+        if c in "/ ._-"
+        else rf"{escape}(?:{re.escape(c)}|&#?\w+;){escape}"
+        for c in text
+    )
 
 
 def _full(path: str) -> str:

@@ -46,10 +46,8 @@ def best_rules(candidates: Result, alpha: float = 0.05, top: int = 30) -> pd.Dat
         return by_length[len(codes)].admit(codes)
 
     best = np.array(list(islice(filter(is_new, order), top)), np.int64)
-    frame = rules.take(best).to_frame(["strength"]).assign(usual_share=usual[best])
-    return frame[
-        ["antecedent", "consequent", "count", "confidence", "usual_share", "lift", "strength"]
-    ]
+    frame = rules.take(best).to_frame().assign(usual_share=usual[best])
+    return frame[["antecedent", "consequent", "count", "confidence", "usual_share", "lift"]]
 
 
 def _simpler_confidence(db: Transactions, codes: Array) -> Array:

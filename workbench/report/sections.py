@@ -31,10 +31,11 @@ Each group is listed once, in place of its subsets. Its *level* is the strength 
 part, so no item rides along. Items that are *also linked* go with most of the group, but
 less closely.
 """
-_ABOUT_AVOIDING = """
-These meet far less often than chance would have them. They may be substitutes, belong to
-different customers or seasons, or be one item under an old and a new name.
-"""
+_ABOUT_AVOIDING = "These meet far less often than chance would have them."
+_WHY_AVOIDING = (
+    " They may be substitutes, belong to different customers or seasons, or be one item under an "
+    "old and a new name."
+)
 _ABOUT_RULES = """
 Of the baskets that hold a rule's *antecedent*, the share that also hold its *consequent* is its
 **confidence**. A rule is listed if that is clearly above the consequent's usual share, each item
@@ -69,13 +70,18 @@ def groups(study: Analysis) -> None:
             first=next(by_size.itertuples()),
         )
     if len(pairs):
-        _table(pairs, "pairs", "Pairs that are beyond chance, before any is left out.", rows=200)
+        caption = (
+            "Pairs that are beyond chance, before any is left out. beyond_basket_size is no where "
+            "large baskets alone could explain the pair."
+        )
+        _table(pairs, "pairs", caption, rows=200)
 
 
 def avoiding(study: Analysis) -> None:
     background = Background(study.db)
     if len(study.avoiding):
-        article.say(_ABOUT_AVOIDING)
+        is_table = background.is_unnamed_table or background.column_names
+        article.say(_ABOUT_AVOIDING + ("" if is_table else _WHY_AVOIDING))
         caption = (
             "Count is the baskets that hold both. Strength is that of one with the other absent."
         )
@@ -174,7 +180,11 @@ def profile(study: Analysis) -> None:
     article.figure(plots.profile_curve(study.profile), "profile")
     curve = study.profile.to_frame()
     rows = sorted({study.profile.n_within(10**power) - 1 for power in range(1, 7)} - {-1})
-    _table(curve.iloc[rows], "profile", "The lowest thresholds that stay within 10, 100, 1,000, …")
+    _table(
+        curve.iloc[rows],
+        "profile",
+        "The lowest thresholds that stay within 10, 100, 1,000 … itemsets.",
+    )
 
 
 def thresholds(study: Analysis, source: str | None, reading: Mapping[str, Any]) -> None:
@@ -193,7 +203,7 @@ def thresholds(study: Analysis, source: str | None, reading: Mapping[str, Any]) 
         - **Rules** must hold in at least {rule_count:,} baskets, and have at most two items on the
           left. {n_rules:,} met the thresholds below.
 
-        These calls give the same groups, pairs, rules, ranking and profile.
+        In the folder of the data, these calls give the same tables.
 
         ```python
         import workbench as wb
