@@ -164,7 +164,7 @@ def constraints(data, baskets, negations=False):
     """Draw constraints, of which most are left out."""
     items = items_of(baskets)
     named = data.draw(st.lists(st.sampled_from(items), unique=True, max_size=3)) if items else []
-    cut, shortest = data.draw(st.integers(0, len(named))), data.draw(st.integers(1, 3))
+    cut, shortest = data.draw(st.integers(0, len(named))), data.draw(st.integers(1, 4))
     include = [Not(i) if negations and data.draw(st.booleans()) else i for i in named[:cut]]
     drawn = {
         "include": include,

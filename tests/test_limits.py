@@ -33,11 +33,23 @@ def test_identical_items_have_no_non_derivable_triples():
     assert len(wb.non_derivable([list(range(1000)), []], min_count=1)) == 1000 + 499_500
 
 
+def test_rules_of_a_long_set_are_listed_or_refused_without_its_subsets():
+    baskets = [list(range(200))] * 3 + [[0], []]
+    assert len(wb.rules(baskets, min_count=1, min_length=200)) == 200
+    with pytest.raises(wb.TooManyPatterns):
+        wb.rules(wb.closed(baskets, min_count=1), min_improvement=0)
+
+
+def test_a_result_is_not_taken_for_baskets():
+    with pytest.raises(ValueError, match="mining result"):
+        wb.closed(wb.frequent(CHAPTER, 0.5), 0.5)
+
+
 def test_one_pass_maximal_sets_need_no_subsets():
     baskets = [list(range(200)), []]
     assert list(wb.collective(baskets, 2, maximal=True, verify=False)) == [tuple(range(200))]
-    with pytest.raises(wb.TooManyPatterns):
-        wb.collective(baskets, 2, maximal=True, limit=100_000)
+    with pytest.raises(wb.TooManyPatterns, match="subsets that it must check"):
+        wb.collective(baskets, 2, maximal=True, top=5000, limit=1000)
 
 
 def test_top_is_exact_among_astronomically_many_ties():
@@ -140,6 +152,7 @@ def test_a_filtered_or_lossy_result_does_not_expand():
         ("frequent", {"min_support": 0}, "above 0"),
         ("frequent", {"min_support": "0.1"}, "finite number"),
         ("frequent", {"min_support": float("nan")}, "finite number"),
+        ("collective", {"level": 10**400}, "finite number"),
         ("frequent", {"min_count": 0.5}, "whole number"),
         ("frequent", {"min_count": 1, "min_support": 0.5}, "not both"),
         ("frequent", {"top": 0}, "top must be"),

@@ -145,6 +145,10 @@ def as_baskets(source: Any) -> Any:
     """`source` if it is already loaded, here or on a cluster, and otherwise `load(source)`."""
     if isinstance(source, Catalogue):
         return source
+    if hasattr(type(source), "catalogue"):
+        raise ValueError(
+            "This takes baskets, and was given a mining result. Its baskets are .data."
+        )
     from workbench.read import load
 
     return load(source)

@@ -32,7 +32,10 @@ def answer(query: Query, find: Callable[[Query, Origin], Found]) -> Found:
 def _refusal(query: Query) -> TooManyPatterns:
     noun = "rules" if query.family == "rules" else "itemsets"
     size = min(query.limit, _SUGGESTED_SIZE)
-    if query.top and query.top > query.limit:
+    checks_subsets = query.parameters.get("maximal") and query.parameters.get("verify", True)
+    if checks_subsets:
+        noun += ", counting the subsets that it must check"
+    elif query.top and query.top > query.limit:
         message = f"top={query.top:,} is above the limit of {query.limit:,} {noun}. Raise limit."
         return TooManyPatterns(message, {"top": query.limit})
     message = f"This search passes the limit of {query.limit:,} {noun}."

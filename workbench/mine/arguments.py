@@ -1,6 +1,7 @@
 """The arguments that miners share: checked once, and turned into exact numbers and item codes."""
 
 import math
+import sys
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -155,7 +156,8 @@ class Query:
 
 def exact(name: str, value: Any) -> Fraction:
     """A threshold as the decimal that was typed: 0.07 is 7/100, not the nearest binary fraction."""
-    if isinstance(value, bool) or not isinstance(value, Real | Decimal) or not math.isfinite(value):
+    is_number = isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    if not is_number or value != value or abs(value) > sys.float_info.max:
         raise ValueError(f"{name} must be a finite number, not {value!r}.")
     return Fraction(str(value))
 

@@ -87,6 +87,10 @@ class RuleSearch:
         query = query.but(longest=min(query.longest, longest))
         if len(any_of) == 1 and not query.include:
             query = query.but(include=any_of)
+        # Long rules need few of the short sets, which may be far more numerous.
+        skips_short = self.query.shortest > 3 + self.max_negations
+        if skips_short:
+            query = query.but(shortest=self.query.shortest - self.max_negations)
         plan = plan_search(query, any_of)
         chunks = find_all(query, plan)
         n_sets = sum(chunk.n_sets for chunk in chunks)
@@ -96,7 +100,7 @@ class RuleSearch:
             self.split(self.pool_of_data(max(int(n_items / n_sets) - 2, 1)))
         sides, columns = spell_out(plan.shape, chunks)
         sets, counts = sides["itemset"], columns["count"]
-        has_all_subsets = not (any_of or query.include)
+        has_all_subsets = not (any_of or query.include or skips_short)
         if self.max_negations:
             if has_all_subsets:  # The empty set leads to those with no present item.
                 sets = Sets.concatenate([sets, Sets.from_lists([[]])])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 
 import numpy as np
 
@@ -59,7 +60,10 @@ def with_subsets(
                 raise Overflow
 
     longest = max(levels, default=0)
-    if most_dropped >= longest // 2:
+    needs_all = most_dropped >= longest // 2
+    if (2**longest - 2 if needs_all else comb(longest, most_dropped)) > len(sets) + query.effort:
+        raise Overflow  # The longest set alone has that many.
+    if needs_all:
         for length in range(longest - 1, 0, -1):
             add(levels[length + 1].sets, length)
     else:
