@@ -124,5 +124,5 @@ def test_three_quarters_meets_its_threshold_and_certainty_has_infinite_convictio
 
 
 def test_top_needs_no_threshold_among_ties():
-    found = wb.rules([list(range(60))], top=3)
+    found = wb.rules([list(range(1000))], top=3)
     assert list(found) == [((0,), (1,)), ((0,), (2,)), ((0,), (3,))]

@@ -17,6 +17,7 @@ from workbench.patterns import Origin, Result
 Found = TypeVar("Found", bound=Result)
 
 _SUGGESTED_SIZE = 100_000
+_ADVICE_EFFORT = 2_000_000  # Advice that would take long is not worth the wait.
 _THRESHOLDS = "min_count", "min_support", "level"
 _RULE_FILTERS = "min_confidence", "min_lift", "min_improvement"
 
@@ -39,11 +40,12 @@ def _refusal(query: Query) -> TooManyPatterns:
         message = f"top={query.top:,} is above the limit of {query.limit:,} {noun}. Raise limit."
         return TooManyPatterns(message, {"top": query.limit})
     message = f"This search passes the limit of {query.limit:,} {noun}."
-    suggestion = _fitting_threshold(query.but(top=None, limit=size))
+    lists_largest = query.family == "maximal" or query.parameters.get("maximal")
+    suggestion = _fitting_threshold(query.but(top=None, limit=size, effort=_ADVICE_EFFORT))
     if suggestion:
         ((name, value),) = suggestion.items()
         message += f" {name}={value} would give at most {size:,}."
-    elif not query.top and query.family != "maximal" and not query.parameters.get("maximal"):
+    elif suggestion is not None and not query.top and not lists_largest:
         suggestion = {"top": size}
         message += f" Too many tie for a threshold to help; top={size} would give the best."
     else:
@@ -52,13 +54,15 @@ def _refusal(query: Query) -> TooManyPatterns:
     return TooManyPatterns(f"{message} Or {ways}set max_length, or raise limit.", suggestion)
 
 
-def _fitting_threshold(query: Query) -> dict[str, Any]:
+def _fitting_threshold(query: Query) -> dict[str, Any] | None:
+    """Empty if no threshold fits, and None if finding one would take long."""
     if query.parameters.get("maximal"):
         query = query.unconstrained().without("maximal", "min_count", "min_support")
     try:
-        profile = profile_of(query)
+        # Pruning needs every subset of each set, and the rules without it bound those with it.
+        profile = profile_of(query.without("min_improvement"))
     except Overflow:
-        return {}
+        return None
     fitting = profile.threshold_for(query.limit)
     if "top" in fitting or not profile.beyond:
         return {}
@@ -85,7 +89,7 @@ def _why_empty(query: Query, find: Callable[[Query, Origin], Result]) -> str:
 
 
 def _best(query: Query, find: Callable[..., Any] = find_itemsets) -> Any:
-    query = query.but(top=1, limit=query.effort)
+    query = query.but(top=1, limit=_ADVICE_EFFORT, effort=_ADVICE_EFFORT)
     return find(query, query.origin())
 
 

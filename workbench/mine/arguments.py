@@ -63,6 +63,7 @@ class Query:
     include: tuple[int, ...]
     exclude: tuple[int, ...]
     limit: int
+    effort: int  # How many sets a search may examine on its way, whether or not it lists them.
     threads: int
 
     @classmethod
@@ -82,6 +83,7 @@ class Query:
                 given[name] = list(db.decode(items[name]))
                 if min(items[name], default=0) < 0 and not given.get("negations"):
                     raise ValueError(f"{name} names an absence, which needs negations=True.")
+        limit = whole_number(given, "limit") or DEFAULT_LIMIT
         query = cls(
             family=family,
             db=db,
@@ -92,7 +94,8 @@ class Query:
             longest=whole_number(given, "max_length") or UNBOUNDED,
             include=items.get("include", ()),
             exclude=items.get("exclude", ()),
-            limit=whole_number(given, "limit") or DEFAULT_LIMIT,
+            limit=limit,
+            effort=max(limit, DEFAULT_LIMIT),
             threads=threads,
         )
         if query.shortest > query.longest:
@@ -106,11 +109,6 @@ class Query:
     @property
     def least_count(self) -> int:
         return self.min_count or 1
-
-    @property
-    def effort(self) -> int:
-        """How many sets a search may examine on its way, whether or not it lists them."""
-        return max(self.limit, DEFAULT_LIMIT)
 
     @property
     def kept(self) -> int | None:

@@ -126,19 +126,22 @@ class RuleSearch:
         """The commonest itemsets, as many as it takes for their rules to be the commonest."""
         query, any_of = self._itemset_query()
         plan = plan_search(query.but(shortest=max(self.query.shortest, 2)), any_of)
-        size = self.query.kept or 1
+        size = wanted = self.query.kept or 1
         while True:
             best = Best(plan.shape, query.effort, size)
             run_search(self.db, plan, best, query.threads)
             sides, columns = best.rows()
             sets, counts = sides["itemset"], columns["count"]
+            pool = self._completed(sets, counts)
             if len(sets) < size:
-                return self._completed(sets, counts)
-            # Itemsets left out may tie with the last, and their rules may come before its rules.
-            sure = np.flatnonzero((counts > counts[-1]) | (sets.lengths < sets.lengths[-1]))
-            pool = self._completed(sets.take(sure), counts[sure])
-            if sum(map(len, self.split(pool))) >= (self.query.kept or 1):
                 return pool
+            if len(rules := self._best(pool, self.split(pool), wanted)) == wanted:
+                # No itemset that was left out has an antecedent before the last one's start.
+                last = sets[-1].tolist()
+                start = last[: max(len(last) - self.max_consequent, 1)]
+                left, right = (pool.sets[row].tolist() for row in rules[-1, :2])
+                if (-rules[-1, 2], len(left + right), left) < (-counts[-1], len(last), start):
+                    return pool
             if size > query.effort:
                 raise Overflow
             size = min(4 * size, query.effort + 1)

@@ -41,7 +41,8 @@ class Plan:
 def plan_search(query: Query, any_of: tuple[int, ...] = ()) -> Plan:
     """Rare items go first, which keeps tables small. `any_of` asks for sets with one of these."""
     counts = query.db.item_counts
-    order = np.argsort(counts, kind="stable")
+    # Roots are searched from the end, so ties are met in label order, as a top search wants.
+    order = np.argsort(-counts, kind="stable")[::-1]
     order = order[counts[order] >= query.least_count]
     is_excluded = np.isin(order, query.exclude)
     excluded = order[is_excluded] if query.family != "frequent" else order[:0]

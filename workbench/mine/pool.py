@@ -17,6 +17,7 @@ from workbench.patterns.index import SetIndex, subsets
 from workbench.patterns.sets import in_label_order
 
 _BATCH = 1 << 20
+_ITEMS_PER_SET = 8  # Long subsets fill memory before they reach the limit in number.
 
 
 @dataclass
@@ -56,7 +57,8 @@ def with_subsets(
         level = levels.setdefault(length, SetIndex(length))
         for batch in subsets(source, length):
             level.add(batch)
-            if sum(map(len, levels.values())) > len(sets) + query.effort:
+            n_items = sum(level.sets.size for level in levels.values()) - len(sets.items)
+            if n_items > _ITEMS_PER_SET * query.effort:
                 raise Overflow
 
     longest = max(levels, default=0)
