@@ -22,6 +22,7 @@ ITEMSETS = "frequent", "closed", "maximal"
 PROGRAMS = {
     "lcm-frequent": ("LCM 3", "frequent"),
     "lcm-closed": ("LCM 3", "closed"),
+    "lcm2-closed": ("LCM 2", "closed"),
     "fpmax": ("FPmax*", "maximal"),
     "ndi-depth-first": ("NDI depth-first", "non_derivable"),
     "ndi-breadth-first": ("NDI breadth-first", "non_derivable"),

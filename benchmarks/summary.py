@@ -16,7 +16,7 @@ def ratios(runs: pd.DataFrame, full: bool) -> pd.DataFrame:
     runs = runs[runs["agrees"] & (runs["full"] == full)]
     is_ours = runs["contestant"].str.startswith("workbench")
     own, keys = runs[is_ours], ["cell", "start"]
-    threads = own["contestant"].str.partition("/")[2].astype(int)
+    threads = own["contestant"].str.removeprefix("workbench/").astype(int)
     table = runs[~is_ours].merge(own[threads == threads.max()], on=keys, suffixes=("_peer", ""))
     single = own[threads == 1].set_index(keys)["seconds"].rename("seconds_one_thread")
     table = table.join(single, on=keys)
