@@ -12,7 +12,8 @@ reproduce: .venv/has-base
 
 # The tests, the examples in docstrings, and the notebooks against their stored outputs.
 test: .venv/has-test
-	$(BIN)/python -m pytest --doctest-modules workbench tests
+	$(BIN)/python -m pytest --doctest-modules workbench
+	$(BIN)/python -m pytest tests
 	$(BIN)/python -m pytest --nbval --nbval-current-env $(NOTEBOOKS)
 
 lint: .venv/has-test

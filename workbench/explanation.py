@@ -45,9 +45,12 @@ def explain(
         source, result = source.data, source
     db = None if source is None else as_baskets(source)
     if not isinstance(db, Transactions):
+        cause, call = "a reloaded result does not hold them", "db"
+        if hasattr(db, "collect"):
+            cause, call = "these are on a cluster", "db.collect()"
         raise ValueError(
-            "explain needs the baskets on this machine, and a reloaded result does not hold them. "
-            "Call explain(db, items, result=found)."
+            f"explain needs the baskets on this machine, and {cause}. "
+            f"Call explain({call}, items, result=found)."
         )
     if result is not None:
         mined = result.catalogue

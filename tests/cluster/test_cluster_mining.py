@@ -272,3 +272,10 @@ def test_a_worker_is_killed_in_mid_run(here, there, killing, family, arguments, 
     with killing(task):
         found = getattr(wb, family)(there, **arguments)
     assert_same(found, getattr(wb, family)(here, **arguments))
+
+
+def test_explain_says_to_collect_the_baskets(client, baskets):
+    found = wb.frequent(db := spread(client, baskets), top=1)
+    with pytest.raises(ValueError, match=r"on a cluster.*db\.collect\(\)"):
+        wb.explain(found, [0, 1])
+    assert wb.explain(db.collect(), [0, 1], result=found).count == wb.load(baskets).count([0, 1])

@@ -18,7 +18,7 @@ from workbench.read.baskets import Baskets
 from workbench.read.cells import is_written_list
 from workbench.read.delimited import SEPARATORS, open_text, read_delimited
 from workbench.read.excel import read_workbook
-from workbench.read.fimi import line_runs, read_spaced
+from workbench.read.fimi import read_spaced
 from workbench.read.frames import arrow_columns, record_sheet
 from workbench.read.header import SAMPLE_ROWS
 from workbench.read.joins import needed_columns
@@ -69,17 +69,13 @@ def parse_file(
 
 
 def _encoding(data: bytes, options: Options, notes: list[str]) -> str:
-    name = options.encoding
-    if name is None:
+    name = options.encoding or "utf-8"
+    if not options.encoding and not data.isascii():
         from charset_normalizer import from_bytes
 
-        runs = (
-            data[start : stop - stop % 2 * (stop < len(data))] for start, stop in line_runs(data)
-        )
-        sample = next((run for run in runs if not run.isascii()), b"")
-        # Short labels look like noise to the library, so any reading that decodes is accepted.
-        readings = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9)
-        name = max((r.encoding for r in readings), key=lambda n: n != "cp1252", default="utf_8")
+        # The library's ranking is made for prose: it would read "£5 off" in UTF-8 as "Â£5 off".
+        readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9)
+        name = max((r.encoding for r in readings), key=lambda n: n != "cp1252", default=name)
         if name == "cp1252":
             notes.append(
                 "The file is not UTF-8, so it was read as Windows-1252; encoding= changes that."

@@ -30,7 +30,7 @@ def read_numbers(data: bytes) -> Baskets | None:
     return Baskets(np.concatenate([[0], *ends]), indices, [str(key)[1:] for key in keys.tolist()])
 
 
-def line_runs(data: bytes) -> Iterator[tuple[int, int]]:
+def _line_runs(data: bytes) -> Iterator[tuple[int, int]]:
     """The start and stop of each run of whole lines."""
     start = 0
     while start < len(data):
@@ -40,7 +40,7 @@ def line_runs(data: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _pieces(data: bytes) -> Iterator[Array]:
-    for start, stop in line_runs(data):
+    for start, stop in _line_runs(data):
         text = np.frombuffer(data, np.uint8, stop - start, start)
         yield text if text[-1] == ord("\n") else np.append(text, np.uint8(ord("\n")))
 
