@@ -56,7 +56,7 @@ def main() -> int:
 def race(
     cell: Cell, starts: dict[str, Any], own: list[Contestant], others: list[Contestant]
 ) -> Iterator[dict[str, Any]]:
-    """A peer is cut short once it can no longer be the fastest from its starting point."""
+    """A peer is cut short at twice the best time from its starting point: first runs are slower."""
     found = getattr(wb, cell.family)(starts["file"], **cell.thresholds)  # Also loads the kernels.
     found.head(2).to_frame()
     db, expected = found.data, cell.expected or len(found)
@@ -73,7 +73,7 @@ def race(
         if cell.family not in contestant.families:
             continue
         is_ours, group = contestant in own, (contestant.start, contestant.full)
-        patience = _LONGEST if is_ours else min(1.2 * best.get(group, _LONGEST) + 0.1, _LONGEST)
+        patience = _LONGEST if is_ours else min(2 * best.get(group, _LONGEST) + 0.1, _LONGEST)
         timing = measure(contestant, starts[contestant.start], cell, patience)
         agrees = bool(timing and timing.patterns in ({expected} if is_ours else accepted))
         if timing and agrees and not is_ours:

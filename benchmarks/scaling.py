@@ -23,7 +23,7 @@ def main() -> None:
         for family in FAMILIES:
             mine = partial(_mine, family)
             mine(db.take(slice(20_000)), None)  # Loads the kernels.
-            timing = measure(Contestant("", "", (), mine), db, Cell("", family), 600)
+            timing = measure(Contestant("", "", (), mine), db, Cell("", family), 600, enough=60)
             rows[family].append(f"{timing.seconds:.3f} s, {timing.megabytes:,.0f} MB")
     print("| Miner |", " | ".join(f"{size:,} baskets" for size in sizes), "|")
     print("| --- " * (len(sizes) + 1) + "|")

@@ -18,7 +18,7 @@ from benchmarks.cells import Cell
 from benchmarks.contestants import Contestant
 from workbench.driver import PROGRESS_VARIABLE, THREADS_VARIABLE
 
-_REPEATS, _ENOUGH_SECONDS = 5, 0.7
+_REPEATS = 5
 
 
 class Timing(NamedTuple):
@@ -27,11 +27,16 @@ class Timing(NamedTuple):
     megabytes: float  # A program's peak, or what a library call adds to its process. Linux only.
 
 
-def measure(contestant: Contestant, source: Any, cell: Cell, patience: float) -> Timing | None:
-    """The best of a few runs, or None if the first fails or takes more than `patience` seconds."""
+def measure(
+    contestant: Contestant, source: Any, cell: Cell, patience: float, enough: float = 2.0
+) -> Timing | None:
+    """The best of a few runs, or None if the first fails or takes more than `patience` seconds.
+
+    No run starts once `enough` seconds have been spent.
+    """
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_repeat, args=(contestant, source, cell, sender))
+    child = context.Process(target=_repeat, args=(contestant, source, cell, enough, sender))
     child.start()
     sender.close()
     timings = []
@@ -45,7 +50,9 @@ def measure(contestant: Contestant, source: Any, cell: Cell, patience: float) ->
     return timings[0]._replace(seconds=min(t.seconds for t in timings)) if timings else None
 
 
-def _repeat(contestant: Contestant, source: Any, cell: Cell, sender: Connection) -> None:
+def _repeat(
+    contestant: Contestant, source: Any, cell: Cell, enough: float, sender: Connection
+) -> None:
     os.setpgid(0, 0)
     os.environ[PROGRESS_VARIABLE] = "0"
     if threads := contestant.name.partition("workbench/")[2]:
@@ -58,7 +65,7 @@ def _repeat(contestant: Contestant, source: Any, cell: Cell, sender: Connection)
     for _ in range(_REPEATS):
         timing = (_program if contestant.is_program else _call)(contestant, source, cell)
         sender.send(timing)
-        if (spent := spent + timing.seconds) > _ENOUGH_SECONDS:
+        if (spent := spent + timing.seconds) > enough:
             break
 
 
