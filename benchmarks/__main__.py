@@ -1,23 +1,19 @@
 """Times the workbench and its peers in one run, and checks that their counts agree."""
 
 import argparse
-import re
 import sys
-from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import pandas as pd
 
-import workbench as wb
-from benchmarks.cells import Cell, cells_of, prepare
-from benchmarks.contestants import PROGRAMS, Contestant, ours, peers
+from benchmarks.cells import prepare
+from benchmarks.contestants import PROGRAMS, peers
+from benchmarks.racing import races
 from benchmarks.summary import summarise
-from benchmarks.timing import measure
-from workbench.driver import thread_count
-
-_LONGEST = 30.0
 
 
 def main() -> int:
@@ -32,59 +28,20 @@ def main() -> int:
     args = parser.parse_args()
     if args.data and not args.data.is_dir():
         parser.error(f"{args.data} is not a folder")
-    others, absent = peers(vars(args))
-    if absent:
+    if absent := peers(vars(args))[1]:
         print("Absent:", ", ".join(absent))
 
-    rows = []
-    with TemporaryDirectory() as scratch:
-        for name, file in prepare(args.data, Path(scratch)).items():
-            cells = [
-                cell for cell in cells_of(name, file, args.data) if re.search(args.only, str(cell))
-            ]
-            lines = file.read_text().splitlines() if cells else []
-            starts = {"file": file, "lists": [list(map(int, line.split())) for line in lines]}
-            for cell in cells:
-                rows += race(cell, starts, ours(thread_count()), others)
+    # A new process for each data set, so that none runs in the memory that another has left.
+    with TemporaryDirectory() as scratch, ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        files = prepare(args.data, Path(scratch))
+        rows = list(chain(*pool.map(partial(races, args), files, files.values())))
+    if not rows:
+        parser.error(f"no cell matches {args.only!r}")
     args.out.mkdir(parents=True, exist_ok=True)
     runs = pd.DataFrame(rows)
     runs.to_csv(args.out / "runs.csv", index=False)
     print(summarise(runs, args.out))
     return int(not runs[runs["contestant"].str.startswith("workbench")]["agrees"].all())
-
-
-def race(
-    cell: Cell, starts: dict[str, Any], own: list[Contestant], others: list[Contestant]
-) -> Iterator[dict[str, Any]]:
-    """A peer is cut short at twice the best time from its starting point: first runs are slower."""
-    found = getattr(wb, cell.family)(starts["file"], **cell.thresholds)  # Also loads the kernels.
-    found.head(2).to_frame()
-    db, expected = found.data, cell.expected or len(found)
-    # pyfim leaves out the sets that are in every basket, as LCM counts the empty one among them.
-    n_everywhere = int((db.item_counts == len(db)).sum())
-    omitted = {"frequent": 2**n_everywhere - 1, "closed": min(n_everywhere, 1)}.get(cell.family, 0)
-    accepted = {expected, expected - omitted}
-    if cell.family == "collective":
-        accepted = {len(wb.collective(db, level=cell.level, verify=False))}
-    del found
-    wb.load(starts["lists"])
-    best: dict[tuple[str, bool], float] = {}
-    for contestant in [*others, *own]:
-        if cell.family not in contestant.families:
-            continue
-        is_ours, group = contestant in own, (contestant.start, contestant.full)
-        patience = _LONGEST if is_ours else min(2 * best.get(group, _LONGEST) + 0.1, _LONGEST)
-        timing = measure(contestant, starts[contestant.start], cell, patience)
-        agrees = bool(timing and timing.patterns in ({expected} if is_ours else accepted))
-        if timing and agrees and not is_ours:
-            best[group] = min(timing.seconds, best.get(group, _LONGEST))
-        kind = f"{contestant.start}{', full' if contestant.full else ''}"
-        outcome = f"{timing.seconds:.3f} s" if timing else f"cut at {patience:.1f} s"
-        wrong = f", but found {timing.patterns:,}" if timing and not agrees else ""
-        print(f"{cell}: {contestant.name} ({kind}) {outcome}{wrong}", file=sys.stderr)
-        names = {"cell": str(cell), "family": cell.family, "contestant": contestant.name}
-        how = {"start": contestant.start, "full": contestant.full, "agrees": agrees}
-        yield names | how | (timing._asdict() if timing else {})
 
 
 if __name__ == "__main__":

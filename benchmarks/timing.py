@@ -1,10 +1,12 @@
 """Times one contestant on one cell, in a forked process that can be cut short."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
 import re
 import signal
+import sys
 from collections import deque
 from contextlib import suppress
 from itertools import chain
@@ -58,6 +60,10 @@ def _repeat(
     if threads := contestant.name.partition("workbench/")[2]:
         os.environ[THREADS_VARIABLE] = threads  # Loading and sorting too.
     gc.disable()
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(
+            0
+        )  # Or a call would reuse freed memory, and seem to add none.
     if isinstance(source, list):
         deque(chain.from_iterable(source), 0)  # Takes the page faults of the fork before timing.
     sender.send(None)
@@ -72,11 +78,12 @@ def _repeat(
 def _call(contestant: Contestant, source: Any, cell: Cell) -> Timing:
     with suppress(OSError):
         Path("/proc/self/clear_refs").write_text("5")
-    before, started = _megabytes("self", "VmRSS"), perf_counter()
+    before, started = _megabytes("self", "RssAnon"), perf_counter()
     found = contestant.run(source, cell)
     seconds = perf_counter() - started
     n_patterns = found if isinstance(found, int) else len(found)
-    return Timing(seconds, n_patterns, _megabytes("self", "VmHWM") - before)
+    code = _megabytes("self", "VmRSS") - _megabytes("self", "RssAnon")
+    return Timing(seconds, n_patterns, _megabytes("self", "VmHWM") - code - before)
 
 
 def _program(contestant: Contestant, file: Path, cell: Cell) -> Timing:
@@ -92,9 +99,10 @@ def _program(contestant: Contestant, file: Path, cell: Cell) -> Timing:
     Thread(target=watch).start()
     output = process.communicate()[0]
     seconds = perf_counter() - started
-    total = int(re.search(r"^\d+$", output, re.MULTILINE)[0])
+    if not (total := re.search(r"^\d+$", output, re.MULTILINE)):
+        sys.exit(f"{contestant.name} printed no count, and ended with status {process.returncode}.")
     lists_empty_set = cell.family != "maximal"
-    return Timing(seconds, total - lists_empty_set, max(peaks))
+    return Timing(seconds, int(total[0]) - lists_empty_set, max(peaks))
 
 
 def _megabytes(process: int | str, field: str) -> float:

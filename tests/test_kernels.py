@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.counting import count_sets, count_violations
+from workbench.counting import Counter, count_sets, count_violations
 from workbench.patterns import Sets
 
 EVERY_KERNEL = """
@@ -60,6 +60,24 @@ def test_counts_of_signed_sets_match_a_scan(n_items, density):
     assert count_sets(db, Sets.from_lists(sets)).tolist() == [h.all(axis=1).sum() for h in holds]
     mixed = [(h.any(axis=1) & ~h.all(axis=1)).sum() for h in holds]
     assert count_violations(db, Sets.from_lists(sets)).tolist() == mixed
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_matrices_kept_from_earlier_counts_give_the_same_counts(threads):
+    """Later counts need the same columns, then others, until there is no more room to keep any."""
+    random = np.random.default_rng(0)
+    matrix = random.random((4000, 3000), np.float32) < 0.0002
+    matrix[:, :60] = random.random((4000, 60)) < np.linspace(0.005, 0.2, 60)
+    db = wb.Transactions(np.cumsum([0, *matrix.sum(axis=1)]), matrix.nonzero()[1], range(3000))
+    counter = Counter(db, threads)
+    for n_used in 20, 20, 10, 40, 60, 60, 3000, 20:
+        sets = random.integers(0, [min(n_used, 60), n_used, n_used], (3000, 3), np.int32)
+        sets[:, 2] ^= -(random.random(len(sets)) < 0.3).astype(np.int32)
+        sets = np.unique(sets, axis=0)
+        first, *rest = (matrix.T[np.maximum(c, ~c)] ^ (c < 0)[:, None] for c in sets.T)
+        counted = counter.tally(sets, none=True, example=True)
+        assert counted.every.tolist() == (first & rest[0] & rest[1]).sum(axis=1).tolist()
+        assert counted.none.tolist() == (first & ~rest[0] & ~rest[1]).sum(axis=1).tolist()
 
 
 def test_sparse_collective_sets_have_their_true_strengths():

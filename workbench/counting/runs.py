@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.driver import parallel_map
-from workbench.kernels.counting import WIDEST, count_pairs, fill_blocks, tally, tally_blocks
+from workbench.kernels.counting import WIDEST, Shelf, count_pairs, fill_blocks, tally, tally_blocks
 from workbench.kernels.jit import Array
 from workbench.kernels.machine import LANES, aligned_words
 from workbench.kernels.rows import index_baskets, new_buffer
@@ -73,6 +73,16 @@ class RunCounter:
         return starts, holders
 
     @cached_property
+    def _shelf(self) -> Shelf:
+        """Its room is twice the data's own. Only the part that is used takes memory."""
+        words, entry_of = (
+            aligned_words(LANES + self.db.n_entries),
+            np.zeros(self.db.n_items + 1, np.int64),
+        )
+        words[0] = 0
+        return Shelf(words, np.array([LANES], np.int64), entry_of, entry_of)
+
+    @cached_property
     def _blocks(self) -> Array:
         """A bitset for every item, cut into blocks of baskets."""
         db, rows = self.db, np.arange(len(self.db), dtype=np.int32)
@@ -134,11 +144,13 @@ class RunCounter:
             return self._tally_blocks(sets, none)
         source = db.indptr, db.indices, *self._holders
         counted = Tally.zeros(len(sets), none, example)
+        shelf = self._shelf._replace(found_at=self._shelf.put_at.copy())
 
         def count(rows: slice) -> None:
             most_columns = min(db.n_items + 1, sets[rows].size) + 2 * sets.shape[1]
-            matrix = aligned_words(max(_MATRIX_WORDS, LANES * most_columns))
-            scratch = np.full(db.n_items + 1, -1), new_buffer(db.n_items), matrix
+            matrix = aligned_words(_MATRIX_WORDS + LANES * most_columns)
+            numbering = np.full((2, db.n_items + 1), -1)
+            scratch = *numbering, new_buffer(db.n_items), matrix, shelf
             tally(*source, sets[rows], *scratch, *(column[rows] for column in counted))
 
         work = np.repeat(group_work / n_sets, n_sets)

@@ -30,7 +30,7 @@ def find_cliques(
     depth, n_cliques, n_written, n_unchanged = state[0], 0, 0, 0
     while budget > 0 and n_written + HEADER + len(path) <= len(out):
         if not depth:
-            path[0], n_unchanged = 2 * claim(at(next_root, 0)), 0
+            path[0], n_unchanged = 2 * claim(at(next_root, 0), 1), 0
             if path[0] >= len(starts) - 1:
                 return n_cliques, n_written, True
         around, degree = at(neighbours, starts[path[0]]), starts[path[0] + 1] - starts[path[0]]

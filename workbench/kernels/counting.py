@@ -4,11 +4,37 @@ The baskets that hold item i are `holders[holder_starts[i]:holder_starts[i + 1]]
 past the last, is in every basket.
 """
 
+from typing import NamedTuple
+
 from workbench.kernels.jit import Array, inline, kernel, step
-from workbench.kernels.machine import LANES, Pointer, at, intersect, lowest_bit, whole_vectors
+from workbench.kernels.machine import (
+    LANES,
+    Pointer,
+    at,
+    claim,
+    intersect,
+    lowest_bit,
+    whole_vectors,
+)
 from workbench.kernels.rows import Chosen, choose, count_columns, set_bits
 
 WIDEST = 128  # Baskets are taken in blocks of at most this many words, which stay in cache.
+# A matrix with fewer rows is mostly padding, and one with more columns would crowd out the rest.
+_FEWEST_ROWS_SHELVED, _MOST_COLUMNS_SHELVED = 64, 1024
+
+
+class Shelf(NamedTuple):
+    """Bit matrices of single items' baskets, kept because the next level needs the same columns.
+
+    An entry of `words` is its number of columns, their items and, from the next vector on, their
+    bitsets. `found_at` and `put_at` give each item's entry, and entry 0 is empty. Threads read the
+    one and write the other, so none of them meets an entry that is half made.
+    """
+
+    words: Array
+    n_used: Array
+    found_at: Array
+    put_at: Array
 
 
 @kernel
@@ -76,8 +102,10 @@ def tally(
     holders: Array,
     sets: Array,
     column_of: Array,
+    item_of: Array,
     buffer: Array,
     matrix: Array,
+    shelf: Shelf,
     every: Array,
     none: Array,
     example: Array,
@@ -88,24 +116,28 @@ def tally(
     `example` (a basket with the whole set) may be empty, to skip them.
     """
     n_sets, length = sets.shape
-    columns, bits, start = at(column_of, 0), at(matrix, 0), 0
+    columns, items, stack, start = at(column_of, 0), at(item_of, 0), at(matrix, 0), 0
     while start < n_sets:
         anchor, stop = sets[start, 0], start + 1
         while stop < n_sets and sets[stop, 0] == anchor:
             stop += 1
-        codes, n_columns = at(sets, start * length), 0
-        for place in range((stop - start) * length):
-            item = codes[place] ^ (codes[place] >> 31)
-            if columns[item] < 0:
-                columns[item], n_columns = n_columns, n_columns + 1
+        entry = at(shelf.words, shelf.found_at[anchor])
+        n_columns = _number(at(entry, 1), entry[0], 0, columns, items)
+        n_codes = (stop - start) * length
+        n_columns = _number(at(sets, start * length), n_codes, n_columns, columns, items)
 
+        n_rows = holder_starts[anchor + 1] - holder_starts[anchor]
         widest = min(WIDEST, len(matrix) // (n_columns + 2 * length) & -LANES)
         for first in range(holder_starts[anchor], holder_starts[anchor + 1], 64 * widest):
             size = min(64 * widest, holder_starts[anchor + 1] - first)
-            width = whole_vectors((size + 63) >> 6)
-            baskets = choose(indptr, indices, at(holders, first), size, buffer)
-            _fill(baskets, column_of, n_columns, width, bits)
-            stack, at_once = at(bits, n_columns * width), 1 if len(example) else stop - start
+            width, bits = whole_vectors((size + 63) >> 6), at(entry, whole_vectors(1 + entry[0]))
+            if n_columns > entry[0] or size < n_rows:
+                bits = at(stack, 2 * length * width)
+                if size == n_rows >= _FEWEST_ROWS_SHELVED and n_columns <= _MOST_COLUMNS_SHELVED:
+                    bits = _shelved(shelf, anchor, items, n_columns, width, bits)
+                baskets = choose(indptr, indices, at(holders, first), size, buffer)
+                _fill(baskets, column_of, n_columns, width, bits)
+            at_once = 1 if len(example) else stop - start
             for row in range(start, stop, at_once):
                 _count_block(bits, width, columns, sets, row, row + at_once, stack, every, none)
                 for word in range(width * (len(example) > 0)):
@@ -114,9 +146,34 @@ def tally(
                         example[row] = holders[first + 64 * word + lowest_bit(holding)]
                         break
 
-        for place in range((stop - start) * length):
-            columns[codes[place] ^ (codes[place] >> 31)] = -1
+        for column in range(n_columns):
+            columns[items[column]] = -1
         start = stop
+
+
+@inline
+def _number(codes: Pointer, n_codes: int, n_columns: int, columns: Pointer, items: Pointer) -> int:
+    """Give the next columns to the codes' items that have none. Returns the new total."""
+    for place in range(n_codes):
+        item = codes[place] ^ (codes[place] >> 31)
+        if columns[item] < 0:
+            columns[item], items[n_columns], n_columns = n_columns, item, n_columns + 1
+    return n_columns
+
+
+@inline
+def _shelved(
+    shelf: Shelf, anchor: int, items: Pointer, n_columns: int, width: int, otherwise: Pointer
+) -> Pointer:
+    """Where to put the bits of a new entry, or `otherwise` if the shelf is full."""
+    header = whole_vectors(1 + n_columns)
+    entry = claim(at(shelf.n_used, 0), header + n_columns * width)
+    if entry + header + n_columns * width > len(shelf.words):
+        return otherwise
+    shelf.put_at[anchor], shelf.words[entry] = entry, n_columns
+    for column in range(n_columns):
+        shelf.words[entry + 1 + column] = items[column]
+    return at(shelf.words, entry + header)
 
 
 @inline

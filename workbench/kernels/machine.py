@@ -96,13 +96,13 @@ def prefetch(context: Any, pointer: Any) -> Any:
 
 
 @intrinsic
-def claim(context: Any, counter: Any) -> Any:
-    """Add one to a counter that threads share, and return what it held."""
+def claim(context: Any, counter: Any, amount: Any) -> Any:
+    """Add to a counter that threads share, and return what it held."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.atomic_rmw("add", args[0], _WORD(1), "monotonic")
+        return builder.atomic_rmw("add", *args, "monotonic")
 
-    return types.int64(counter), emit
+    return types.int64(counter, types.int64), emit
 
 
 @intrinsic

@@ -96,7 +96,7 @@ def search(
             if depth:
                 depth -= 1
                 continue
-            turn = claim(at(next_root, 0))
+            turn = claim(at(next_root, 0), 1)
             if turn >= len(roots):
                 progress.finished = True
                 break
