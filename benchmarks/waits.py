@@ -5,6 +5,7 @@ Each line is a new process, timed from its start to its exit. Linux only.
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -32,7 +33,7 @@ csv.write_csv(lines[:50_000], "small.csv", plain)
 MINE_MANY_ITEMS = """
 db = wb.quest(200_000, n_items=200_000, n_patterns=100_000)
 for miner in wb.frequent, wb.closed, wb.maximal, wb.non_derivable, wb.rules:
-    miner(db, min_count=5)
+    miner(db, min_count=15)
 wb.collective(db, level=1.5)
 """
 
@@ -54,9 +55,10 @@ def main() -> None:
             show(f"Load 30 million lines, {name}", python(f"wb.load('{name}.csv')"))
         show("Six miners on 200,000 baskets of 200,000 items", python(MINE_MANY_ITEMS))
         for file in files or [Path("small.csv")]:
-            mine = [WORKBENCH, "mine", str(file), "--top", "1000"]
-            show(f"`workbench mine {file.name} --top 1000`", mine)
-            show(f"`workbench report {file.name}`", [WORKBENCH, "report", str(file)])
+            mine = [WORKBENCH, "mine", str(file), "--family", "collective", "--top", "1000"]
+            show(f"`workbench mine {file.name}`", mine)
+            show(f"`workbench report {file.name}`", [WORKBENCH, "report", str(file), "--out", "r"])
+            shutil.rmtree("r")
 
 
 def python(code: str) -> list[str]:
