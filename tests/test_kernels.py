@@ -14,13 +14,18 @@ from workbench.patterns import Sets
 
 EVERY_KERNEL = """
 import numpy as np, workbench as wb
-db = wb.quest(3000, n_items=40, n_patterns=10)
+random = np.random.default_rng(0)
+themes = random.random((10, 40)) < 0.2
+holds = themes[random.integers(10, size=3000)] & (random.random((3000, 40)) < 0.8)
+db = wb.load([np.flatnonzero(row).tolist() for row in holds])
 results = [miner(db, 0.02) for miner in (wb.frequent, wb.closed, wb.maximal)]
 if not SEARCH_ONLY:
     results += [wb.non_derivable(db, 0.05).expand(), wb.closed(db, 0.05).expand()]
     results += [wb.generators(db, 0.05), wb.rules(db, 0.05, min_improvement=0)]
     results += [wb.collective(db, 1.2, negations=True, alpha=0.05)]
     results += [wb.collective(db, 1.2, maximal=True, verify=False)]
+    # Last, since it starts Numba's runtime, which the other kernels must do without.
+    results += [wb.closed(wb.quest(3000, n_items=40, n_patterns=10), 0.02)]
 print([hash(tuple(result)) for result in results])
 """
 

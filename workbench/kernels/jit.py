@@ -34,7 +34,12 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     # Numba watches only a function's own file. The cache entry is named after the function, so
     # putting a digest in the name also retires it when a step in another file changes.
     function.__qualname__ += "_" + _digest(function.__module__.rpartition(".")[2])
-    return _njit(cache=True, **(_OPTIONS | options))(function)
+    compiled = _njit(cache=True, **(_OPTIONS | options))(function)
+    if not options.get("_nrt"):
+        # Before it reads its cache, Numba sets up its compiler and runtime: a third of a short
+        # command's time. Code that uses no runtime needs neither.
+        compiled._cache.load_overload = compiled._cache._load_overload
+    return compiled
 
 
 def object_kernel(function: Callable[..., Any]) -> Any:
