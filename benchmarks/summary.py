@@ -89,7 +89,8 @@ def _plot(table: pd.DataFrame, path: Path) -> None:
         )
     axes.axvline(1, color="grey", linestyle="--")
     axes.set_xscale("log")
-    axes.set_xticks(ticks := [1, 2, 3, 5, 10, 20, 50, 100], [f"{tick}×" for tick in ticks])
+    ticks = [tick for tick in (1, 2, 3, 5, 10, 20, 50, 100, 200, 500) if tick < axes.get_xlim()[1]]
+    axes.set_xticks(ticks, [f"{tick}×" for tick in ticks])
     axes.set_yticks(range(len(families)), families)
     axes.invert_yaxis()
     axes.set_xlabel("Time of the fastest peer, over ours")
