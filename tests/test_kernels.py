@@ -96,6 +96,20 @@ def test_sparse_collective_sets_have_their_true_strengths():
         assert row.strength == pytest.approx(float(naive.strength(baskets, row.itemset)))
 
 
+def test_pairs_never_seen_together_are_screened_for_chance():
+    random = np.random.default_rng(0)
+    kinds = random.integers(4, size=300)
+    holds = (random.random((300, 24)) < np.linspace(0.02, 1, 24)) & (
+        kinds[:, None] == np.arange(24) % 4
+    )
+    baskets = [set(np.flatnonzero(row).tolist()) for row in holds]
+    n_items = len(set().union(*baskets))
+    every = list(wb.collective(baskets, 1.01, negations=True, max_length=2))
+    sure = [pair for pair in every if naive.fisher(baskets, pair) * n_items * (n_items - 1) <= 0.05]
+    assert 0 < sum(isinstance(pair[1], wb.Not) for pair in sure) < len(every) / 4
+    assert list(wb.collective(baskets, 1.01, negations=True, max_length=2, alpha=0.05)) == sure
+
+
 def test_data_too_large_for_the_cache_gives_multiples_of_the_same_counts():
     """Past some millions of entries, baskets are counted in runs, and rows are copied near."""
     db, times = wb.quest(5000, n_items=1500), 90

@@ -48,7 +48,9 @@ class Collective(Lattice):
                 strong = np.empty((len(rows), 3), np.int32)
                 rows = np.ascontiguousarray(rows, np.int32)
                 size = screen_pairs(rows, counts, len(self.db), self.floor, self.negations, strong)
-                yield self.pair_level(*self._beyond_chance(strong[:size]).T)
+                pairs = strong[:size]
+                codes = self.code_of[pairs[:, :2] * [2, 1]]
+                yield self.pair_level(*pairs[self._beyond_chance(codes, pairs[:, 2])].T)
 
     @property
     def floor(self) -> float:
@@ -58,8 +60,8 @@ class Collective(Lattice):
     def _with_unseen(self, roots: range, seen: Array) -> Iterator[Array]:
         """Batches of the seen pairs, with those never seen together that avoid each other enough.
 
-        For such a pair, strength rises with either item's count. So each root's partners are the
-        commonest few items, and bisection finds how many.
+        For such a pair, strength and significance rise with either item's count. So each root's
+        partners are the commonest few items, and bisection finds how many.
         """
         counts, n = self.db.item_counts[self.order], len(self.db)
         commonest, start = np.argsort(-counts, kind="stable"), roots.start
@@ -71,7 +73,9 @@ class Collective(Lattice):
                 root, other = first[open_], commonest[middle]
                 agreeing = np.minimum(counts[root] + counts[other], n)
                 codes = self.code_of[np.column_stack([2 * root, 2 * other + 1])]
-                strong = (agreeing == n) | (self._settled(codes, n - agreeing) > max(self.bar, 0))
+                strong = self._settled(codes, n - agreeing) > max(self.bar, 0)
+                strong &= self._beyond_chance(codes, agreeing - counts[other])
+                strong |= agreeing == n
                 reach[open_[strong]], beyond[open_[~strong]] = middle[strong] + 1, middle[~strong]
             span = spans(reach, self.batch_size)[0]
             first, reach = first[span], reach[span]
@@ -86,16 +90,16 @@ class Collective(Lattice):
             yield np.vstack([rows, np.column_stack([root, other, np.zeros_like(root)])[unseen]])
             start = first[-1] + 1
 
-    def _beyond_chance(self, pairs: Array) -> Array:
-        """The pairs (a rank, a literal and a count) that pass Fisher's test, if there is one."""
+    def _beyond_chance(self, codes: Array, counts: Array) -> Array:
+        """Which pairs of codes, with these counts, pass Fisher's test, if there is one."""
         if self.alpha is None:
-            return pairs
+            return np.ones(len(codes), np.bool_)
         from workbench.measures import fisher_p
 
-        left, right = self.db.counts_of(self.code_of[pairs[:, :2] * [2, 1]]).T
+        left, right = self.db.counts_of(codes).T
         n_tests = self.db.n_items * (self.db.n_items - 1) // (1 if self.negations else 2)
-        p = fisher_p(len(self.db), pairs[:, 2], left, right)
-        return pairs[p * n_tests <= float(self.alpha) * (1 + MARGIN)]
+        p = fisher_p(len(self.db), counts, left, right)
+        return p * n_tests <= float(self.alpha) * (1 + MARGIN)
 
     def judge(self, candidates: Level) -> Level:
         columns, length = candidates.columns, len(self.levels) + 1
