@@ -57,10 +57,13 @@ class Catalogue:
             raise ValueError(f"No item is called {item!r}.{did_you_mean(item, self.labels)}")
         return self._code_of[item]
 
+    @cached_property
+    def _code_counts(self) -> Array:
+        return np.concatenate([self.item_counts, len(self) - self.item_counts[::-1]])
+
     def counts_of(self, codes: Array) -> Array:
         """How many baskets hold each item or, for `~code`, lack it."""
-        counts = self.item_counts[np.maximum(codes, ~codes)]
-        return np.where(codes < 0, len(self) - counts, counts)
+        return self._code_counts[codes]
 
     def decode(self, codes: Iterable[int]) -> tuple[Label, ...]:
         """The labels of the given codes."""

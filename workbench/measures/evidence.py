@@ -13,7 +13,7 @@ from workbench.measures import contingency
 from workbench.measures.brin import chi_squared_of
 from workbench.measures.contingency import Tables
 from workbench.measures.quotients import ROWS_AT_ONCE, divide
-from workbench.measures.strength import rounded_strengths
+from workbench.measures.strength import strengths
 from workbench.patterns.sets import Sets
 from workbench.transactions import Transactions
 
@@ -105,11 +105,7 @@ def agreement_ratio(e: Evidence) -> Array:
 
 
 def strength(e: Evidence) -> Array:
-    values = np.empty(len(e.sets))
-    for rows, matrix in e.sets.by_length():
-        counts = e.result.catalogue.counts_of(matrix)
-        values[rows] = rounded_strengths(e.n, e.violations[rows], counts)
-    return values
+    return strengths(e.result.catalogue, e.sets, e.violations)
 
 
 def chi_squared(e: Evidence) -> Array:
