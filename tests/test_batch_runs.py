@@ -155,6 +155,22 @@ def test_a_run_is_skipped_only_while_all_that_it_used_is_unchanged(capsys, monke
     assert Path("log.txt").read_text() == "ran ran "
 
 
+@pytest.mark.parametrize(
+    "listing", ['glob.glob("weeks/*.csv")', 'Path("weeks").glob("**/*.csv")', 'os.listdir("weeks")']
+)
+def test_a_new_file_among_those_that_the_code_lists_is_a_change(listing, capsys):
+    notebook("n.ipynb", "", f"import glob, os; from pathlib import Path; list({listing})")
+    batch("runs: [notebook: n]")
+    Path("weeks").mkdir()
+    Path("weeks/1.csv").write_text("tea")
+    assert main(["run", "b.yaml"]) == 0
+    for added, action in [("other.csv", "skip"), ("weeks/2.csv", "run")]:
+        Path(added).write_text("jam")
+        capsys.readouterr()
+        main(["run", "b.yaml", "--dry-run"])
+        assert capsys.readouterr().out.startswith(action)
+
+
 def test_stale_results_are_hidden_but_not_lost_and_others_files_stay():
     notebook("n.ipynb", "seed = 0", "1 / seed")
     batch("runs: [{notebook: n, parameters: {seed: 1}}]")

@@ -52,7 +52,7 @@ def execute(
 ) -> dict[Path, bool]:
     """Fill in the notebook's outputs, or raise RunFailed. It can import the modules in `home`.
 
-    Returns the files that it opened, each with whether it wrote before it read.
+    Returns the files and folders that it opened, each with whether it wrote before it read.
     """
     deadline = monotonic() + (timeout or float("inf"))
     with TemporaryDirectory(prefix="workbench-") as name, ThreadPoolExecutor(1) as thread:

@@ -77,8 +77,22 @@ def named_in_values(value: Any, cwd: Path) -> Iterator[str]:
         # "", "." and "/" are more often separators than data, and hold the results themselves.
         if os.path.isfile(path) or (os.path.isdir(path) and not cwd.is_relative_to(path)):
             yield value
-        elif "*" in path.name and path.suffix in _DATA_SUFFIXES:
-            yield from matching(value, cwd)
+        else:
+            yield from _matching_data(value, cwd)
+
+
+def named_in_code(texts: Iterable[str], cwd: Path) -> Iterator[str]:
+    """The files that the texts name or match. A folder's name is too often just a word."""
+    for text in texts:
+        if os.path.isfile(locate(text, cwd)):
+            yield text
+        elif "**" not in text:  # The end of an f-string, "/**/*.csv", would search the whole disk.
+            yield from _matching_data(text, cwd)
+
+
+def _matching_data(text: str, cwd: Path) -> list[str]:
+    path = locate(text, cwd)
+    return matching(text, cwd) if "*" in path.name and path.suffix in _DATA_SUFFIXES else []
 
 
 def matching(pattern: str, cwd: Path) -> list[str]:
@@ -116,13 +130,15 @@ def local_modules(modules: Iterable[str], cwd: Path, home: Path) -> list[str]:
 
 
 def seen_reading(opened: dict[Path, bool], cwd: Path, home: Path) -> Iterator[str]:
-    """The user's files among all that a kernel opened, most of which belong to libraries."""
+    """The user's files and folders among all that a kernel opened, mostly for its libraries."""
     libraries = (sys.prefix, sys.base_prefix, site.getusersitepackages(), str(PACKAGE))
     for path, written in opened.items():
         if path.suffix == ".pyc" and path.parent.name == "__pycache__":
             path, written = Path(source_from_cache(str(path))), False
-        if written or any(map(path.is_relative_to, libraries)) or not os.path.isfile(path):
+        if written or any(map(path.is_relative_to, libraries)) or not os.path.exists(path):
             continue
+        if not path.is_file() and (path in (cwd, home) or not {cwd, home} & {*path.parents}):
+            continue  # Python lists its own folders on every import.
         name = Path(relative_name(path, cwd))
         if any(part.endswith(("-packages", ".egg-info")) for part in name.parts):
             continue

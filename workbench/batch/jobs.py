@@ -1,7 +1,6 @@
 """One run to be made: a notebook, its parameters, and the files that it depends on."""
 
 import hashlib
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,7 +71,7 @@ class Job:
         source, cwd = self.source, self.cwd
         names = set(inputs.named_in_values(self.parameters, cwd))
         names.update(name for pattern in self.patterns for name in inputs.matching(pattern, cwd))
-        names.update(text for text in source.texts if os.path.isfile(inputs.locate(text, cwd)))
+        names.update(inputs.named_in_code(source.texts, cwd))
         names.update(inputs.local_modules(source.modules, cwd, source.path.parent))
         return sorted(names)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 LOG_VARIABLE = "WORKBENCH_OPENED_LOG"
 _PR_SET_PDEATHSIG = 1
+_USES = {"open", "os.listdir", "os.scandir"}
 
 
 def _die_with_runner() -> None:
@@ -21,16 +22,16 @@ def _die_with_runner() -> None:
 
 
 def _log_opened_files(log_path: str) -> None:
-    """Note the first use of each file, so that the runner learns what the notebook reads."""
+    """Note the first use of each file or folder, so that the runner learns what is read."""
     log = os.open(log_path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     seen = set()
 
     def note(event: str, details: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(details[0], str | bytes | Path):
+        if event in _USES and isinstance(details[0], str | bytes | Path):
             path = os.path.abspath(os.fsdecode(details[0]))
             if path not in seen:
                 seen.add(path)
-                writes = bool(details[2] & (os.O_WRONLY | os.O_CREAT))
+                writes = event == "open" and bool(details[2] & (os.O_WRONLY | os.O_CREAT))
                 os.write(log, json.dumps([path, writes]).encode() + b"\n")
 
     sys.addaudithook(note)

@@ -83,7 +83,9 @@ def _dependencies(
     covered = [inputs.locate(name, job.cwd) for name in digests]
     for name in inputs.seen_reading(opened, job.cwd, job.source.path.parent):
         path = inputs.locate(name, job.cwd)
-        if not any(map(path.is_relative_to, covered)):
+        # A listed folder counts whole, unless the run writes there or names its part of it.
+        is_shared = any(other.is_relative_to(path) for other in (*covered, *writes))
+        if not is_shared and not any(map(path.is_relative_to, covered)):
             digests[name] = inputs.digest(path)
     return {"inputs": dict(sorted(digests.items())), "written": written}
 
