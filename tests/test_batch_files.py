@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from batches import batch, notebook
 
+from workbench.batch.page import _formula
 from workbench.batch.plan import find_batch, read_plan
 from workbench.cli import main
 
@@ -94,7 +95,14 @@ def test_a_fault_is_named_before_anything_runs(run, message, capsys):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "Expected 'runs"), ("runs: []", "empty"), ("format: 2\nnew: 1", "reads format 1")],
+    [
+        ("", "Expected 'runs"),
+        ("runs: []", "empty"),
+        ("format: 2\nnew: 1", "reads format 1"),
+        ("runs:\n  - notebook: n\n  name: x", "line 3: Check the indentation"),
+        ("runs:\n\t- notebook: n", "line 2: Check the indentation"),
+        ("runs:\n- notebook: n\n  inputs: [a, b\n\n\n", "line 3: A bracket is not closed"),
+    ],
 )
 def test_a_file_that_is_no_batch(text, message):
     with pytest.raises(ValueError, match=message):
@@ -153,3 +161,7 @@ def test_edited_copies_come_before_the_shipped_ones():
     Path("experiments").mkdir()
     Path("experiments/paper.yaml").write_text("runs: [notebook: first]")
     assert read_plan(find_batch("paper")).jobs[0].source.path == edited.resolve()
+
+
+def test_a_set_difference_uses_the_sign_that_fonts_have():
+    assert "<mo>\N{SET MINUS}</mo>" in _formula(r"I \setminus X", "inline")

@@ -112,3 +112,10 @@ def test_another_version_or_no_scheduler_is_one_line(address, monkeypatch, capsy
         deaf.bind(("127.0.0.1", 0))
         assert main(["run", "b.yaml", "--scheduler", f"127.0.0.1:{deaf.getsockname()[1]}"]) == 1
     assert "No Dask scheduler answers" in capsys.readouterr().err
+
+
+def test_a_cluster_without_workers_says_why_nothing_happens(capsys):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
+    with distributed.LocalCluster(n_workers=0, **options) as empty:
+        remote.Cluster(empty.scheduler_address, None).client.close()
+    assert "no workers yet" in capsys.readouterr().err

@@ -57,6 +57,8 @@ def _formula(latex: str, display: str) -> str:
     del element.attrib["xmlns"]
     for part in element.iter():
         part.text = part.text and unescape(part.text)
+        if part.text == "\N{REVERSE SOLIDUS OPERATOR}":  # Stands for \setminus; many fonts lack it.
+            part.tag, part.text = "mo", "\N{SET MINUS}"
     return ElementTree.tostring(element, encoding="unicode", short_empty_elements=False)
 
 

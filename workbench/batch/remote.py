@@ -1,6 +1,7 @@
 """Makes runs on a Dask cluster. Notebooks and inputs travel there, and results travel back."""
 
 import json
+import sys
 import warnings
 from collections.abc import Callable
 from copy import copy
@@ -33,7 +34,9 @@ class Cluster:
         except OSError:
             raise ValueError(f"No Dask scheduler answers at {address}.") from None
         self.jobs = jobs
-        self.at_once = jobs or sum(self.client.nthreads().values()) + _QUEUED
+        if not (slots := sum(self.client.nthreads().values())):
+            print(f"{address} has no workers yet. Runs will wait for one.", file=sys.stderr)
+        self.at_once = jobs or slots + _QUEUED
         self._sent: dict[str, Any] = {}
         self._sending = Lock()
 

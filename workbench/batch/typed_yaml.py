@@ -45,7 +45,16 @@ def read_yaml(path: Path) -> Any:
     try:
         return yaml.load(path.read_bytes() if text is None else str(text), _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ValueError(f"{path}{line}: {error.problem}.") from None
+        raise ValueError(f"{path}{_fault(error)}") from None
     except yaml.YAMLError:
         raise ValueError(f"{path} is not a text file.") from None
+
+
+def _fault(error: yaml.MarkedYAMLError) -> str:
+    """Where the fault is and what it is, with the commonest ones put without the parser's terms."""
+    mark, problem = error.problem_mark, str(error.problem)
+    if "<block end>" in problem or "'\\t'" in problem:
+        problem = "Check the indentation: the keys of one entry line up, with spaces and no tabs"
+    elif problem.startswith("expected ',' or"):
+        mark, problem = error.context_mark, "A bracket is not closed, or a comma is missing"
+    return f", line {mark.line + 1}: {problem}." if mark else f": {problem}."
