@@ -2,7 +2,8 @@ title: Collective itemsets and itemset summaries, put to the test
 description: >-
   The experiments and examples of Aggarwal and Yu's "A New Framework for Itemset Generation" and of
   Zaki and Meira's "Summarizing Itemsets", at full size, and the questions that they leave open.
-  Nothing is tuned to match the sources.
+  Nothing is tuned to match the sources. The claims are in our words, and some go further than the
+  sources do, to find where they stop holding.
 runs:
   - notebook: 00-start-here
   - notebook: 01-impurity-by-corruption

@@ -37,7 +37,7 @@ def test_impure_itemsets():
 @pytest.mark.parametrize("share", [0.0, 0.001])
 def test_one_impure_result_breaks_the_claim(share):
     runs = pd.DataFrame({"ranking": "collective strength", "impure": [0, share]})
-    assert impurity.purity_claim(runs)["holds"] == (share == 0)
+    assert impurity.purity_claim(runs.assign(size=1000))["holds"] == (share == 0)
 
 
 def test_the_trace_shows_each_fate():

@@ -24,7 +24,7 @@ def test_the_paper_batch_runs_the_numbered_notebooks():
     [
         ("00", {"path": FILE}, []),
         ("01", SMALL | {"top": 50, "corruptions": [0.2]}, [None, True, None, None]),
-        ("02", SMALL | {"sizes": [10, 20], "corruption": 0}, [False, True]),
+        ("02", SMALL | {"sizes": [10, 20], "further": [40], "corruption": 0}, [False, True]),
         ("03", SMALL | {"levels": [50], "small_case": "a a"}, [True, True, None]),
         ("04", {"baskets": "XY XYZ Z"}, [None] * 4),
         ("05", {"do_both": 2900, "baskets": "X Y Z", "level": 5}, [False, False, True, False]),

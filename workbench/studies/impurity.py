@@ -59,8 +59,9 @@ def purity_claim(runs: pd.DataFrame) -> dict[str, Any]:
     shares = runs.loc[runs["ranking"] == "collective strength", "impure"]
     return {
         "source": "Ranked by collective strength, not a single itemset is impure.",
-        "finding": f"{(shares > 0).sum()} of {len(shares)} results hold an impure itemset, and the "
-        f"greatest impure share is {shares.max():.2%}.",
+        "finding": f"Of {len(shares)} lists of up to {runs['size'].max():,} itemsets, "
+        f"{(shares > 0).sum()} hold an impure one. The greatest impure share is "
+        f"{shares.max():.2%}.",
         "holds": not shares.any(),
     }
 
