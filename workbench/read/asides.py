@@ -2,27 +2,34 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.kernels.jit import Array
 from workbench.read.baskets import Baskets, FlatLists
 from workbench.read.names import is_totals
 from workbench.read.options import Options
 from workbench.read.spelling import examples, fold, trim
+from workbench.read.values import is_unknown
 
 MOST_TITLE_ROWS = 20
+MOST_FOOTER_ROWS = 10
 TITLE = re.compile(r"\b(export|exported|report|generated|created|baskets|transactions)\b|:( |$)")
-_FOOTER = re.compile(r"total\b.*: *[\d,.]+|\(?[\d,.]+ (rows|records|baskets|transactions)\b.*|```")
+RULE = re.compile(r"[-=][-=+]{2,}|:?-{2,}:?")
+_REMARK = re.compile(
+    r"total\b.*: *[\d,.]+$|\(?[\d,.]+ (rows|records|baskets|transactions)\b|```|\x1a|page \d+ of"
+    r"|(source|notes?|(applied )?filters):|(report )?(exported|generated|copyright)\b|end of report"
+)
 # A first row is in doubt if a basket of items seen nowhere else has less than this chance.
 _CHANCE_OF_ONE, _CHANCE_OF_SEVERAL = 0.06, 0.002
 _FEWEST_ENTRIES = 8
 
 
 def without_asides(baskets: Baskets, above: int, options: Options, notes: list[str]) -> Baskets:
-    """Drop titles and a last row of totals. `above` rows of the file come before these."""
+    """Drop titles, totals and footers. `above` rows of the file come before these."""
     filled = np.flatnonzero(np.diff(baskets.indptr))
     if len(filled) < 3:
         return baskets
@@ -31,10 +38,12 @@ def without_asides(baskets: Baskets, above: int, options: Options, notes: list[s
     def is_new(at: int) -> bool:
         return all(counts[cell] == n for cell, n in Counter(map(fold, rows[at])).items())
 
-    asides, last = [], rows[filled[-1]]
-    is_footer = is_totals(last) or _FOOTER.fullmatch(fold(" ".join(last)))
-    if is_footer and counts[fold(last[0])] == 1:
-        asides.append(filled[-1])
+    end = len(rows) - count_footer_rows(rows[max(filled[2], filled[-1] - MOST_FOOTER_ROWS) :])
+    asides = [at for at in filled[filled >= end].tolist() if is_new(at)]
+    last = filled[filled < end][-1]
+    is_footer = is_totals(rows[last]) or is_remark(" ".join(rows[last]))
+    if is_footer and counts[fold(rows[last][0])] == 1:
+        asides.append(last)
     new = list(takewhile(is_new, filled[:-2][:MOST_TITLE_ROWS].tolist()))
     for at in new if options.skip_rows != 0 and options.header is not False else ():
         row, is_odd = rows[at], _stands_out(baskets, at, new[-1], counts)
@@ -49,6 +58,42 @@ def without_asides(baskets: Baskets, above: int, options: Options, notes: list[s
         return baskets
     notes += [f"Skipped the row {examples(rows[at])}." for at in sorted(asides)]
     return baskets.without_rows(asides)
+
+
+def is_remark(text: str) -> bool:
+    return _REMARK.match(fold(text)) is not None
+
+
+def count_remarks(sizes: Sequence[int], is_remark_at: Callable[[int], bool]) -> int:
+    """How many of the last rows are a footer: lone cells, from a remark or the gap above it on."""
+    lone = list(takewhile(lambda at: sizes[at] < 2, reversed(range(len(sizes)))))
+    count = max((n for n, at in enumerate(lone, 1) if sizes[at] and is_remark_at(at)), default=0)
+    return count and next((n for n in range(count, len(lone)) if not sizes[lone[n]]), count)
+
+
+def count_footer_rows(rows: Sequence[Sequence[str]]) -> int:
+    """As `count_remarks`, for rows of filled cells that are judged by their wording alone."""
+    return count_remarks(list(map(len, rows)), lambda at: is_remark(rows[at][0]))
+
+
+def is_padding(marks: Array) -> bool:
+    """Whether the marked cells of a grid only fill out short rows, as R does with NA."""
+    at_ends = marks.shape[1] > 2 and not np.any(marks[:, :-1] > marks[:, 1:])
+    return bool(at_ends and marks[:, -2].any() and not marks[:, -1].all())
+
+
+def without_padding(baskets: Baskets, notes: list[str]) -> Baskets:
+    if len(baskets) < 2 or np.ptp(np.diff(baskets.indptr)):
+        return baskets
+    marks = np.array(list(map(is_unknown, baskets.labels)))[baskets.indices]
+    if not is_padding(marks.reshape(len(baskets), -1)):
+        return baskets
+    notes.append(padding_note(next(filter(is_unknown, baskets.labels))))
+    return baskets.renamed([None if is_unknown(label) else label for label in baskets.labels])
+
+
+def padding_note(label: str) -> str:
+    return f"{label!r} only fills out short rows, so it is not an item."
 
 
 def check_no_second_header(baskets: Baskets, above: int, options: Options) -> None:

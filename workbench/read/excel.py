@@ -17,12 +17,13 @@ from workbench.read.spelling import examples
 
 
 def read_workbook(data: bytes, options: Options, notes: list[str]) -> Sheet | Baskets:
-    """The sheet that was named, or the only one that holds data or the columns wanted."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    """The sheet that was named, or the only visible one that holds data or the columns wanted."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = _named(book.sheet_names, options.sheet)
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        names = shown if options.sheet is None else _named(book.sheet_names, options.sheet)
         sheets = {name: book.get_sheet_by_name(name) for name in names}
     except CalamineError as error:
         raise InputError(
@@ -56,9 +57,7 @@ def read_workbook(data: bytes, options: Options, notes: list[str]) -> Sheet | Ba
     return read_rows(rows[start.skipped :], start, options, notes)
 
 
-def _named(names: list[str], wanted: str | int | None) -> list[str]:
-    if wanted is None:
-        return names
+def _named(names: list[str], wanted: str | int) -> list[str]:
     if isinstance(wanted, int) and 0 <= wanted < len(names):
         return [names[wanted]]
     if found := matching(names, wanted):

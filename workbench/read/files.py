@@ -97,6 +97,8 @@ def _parse_text(
         )
     lines = [line for line in head[options.skip_rows :] if line and line[0] not in "#%"]
     first = lines[0].lower() if lines else ""
+    if first.startswith(("<html", "<!doctype", "<?xml", "<table")):
+        raise InputError("The file is HTML or XML. Save it from a spreadsheet as .xlsx or CSV.")
     if suffix == ".arff" or first.startswith("@relation"):
         options.refuse(_LINE_OPTIONS, "an ARFF file")
         implied = "table" if options.item is None else "long"

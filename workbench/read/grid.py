@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from workbench.read.asides import check_no_second_header, without_asides
-from workbench.read.baskets import Baskets, number, renumber
+from workbench.read.asides import check_no_second_header, without_asides, without_padding
+from workbench.read.baskets import Baskets, FlatLists, number, renumber
 from workbench.read.dates import is_date
 from workbench.read.header import SAMPLE_ROWS, Row, Start
 from workbench.read.names import has_role, slots
@@ -36,7 +36,13 @@ def read_rows(
     if names is None and options.layout in (None, "baskets") and not options.given(*COLUMN_OPTIONS):
         notes.append("Read with layout='baskets': a basket a row, and no header.")
         filled = without_asides(_filled(cells), start.skipped, options, notes).without_empty()
-        return _without_first_column(_without_prefixes(filled, notes), notes)
+        filled = _without_prefixes(without_padding(filled, notes).without_empty(), notes)
+        rest = _without_first_column(filled, notes)
+        # A date may follow the id.
+        if rest.ids and len(rest) and all(is_date(trim(row[0])) for row in FlatLists(rest)):
+            notes.append("The date after each id is not an item.")
+            return _without_firsts(rest).without_empty()
+        return rest
     if names and len(slots(names)) == len(names) and has_role(shape(names[0]).rstrip("0"), "item"):
         check_no_second_header(_filled(cells), start.skipped, options)
     width = max(lengths, default=0)
@@ -53,11 +59,11 @@ def _filled(cells: Baskets) -> Baskets:
 
 
 def _without_prefixes(baskets: Baskets, notes: list[str]) -> Baskets:
-    """Take the ids from rows written as textbooks write them: `T1: milk, bread`."""
+    """Take the ids from rows written as textbooks write them: `T1: milk, bread` or `1. milk`."""
     firsts = baskets.indices[baskets.indptr[:-1]].tolist()
     labels, ids = list(baskets.labels), []
     for code in firsts:
-        if not (parts := re.fullmatch(r"\s*(\D*\d+): +(.+)", labels[code])):
+        if not (parts := re.fullmatch(r"\s*(\D*\d+(?=:)|\d+)[:.)] +(.+)", labels[code])):
             return baskets
         ids.append(parts[1])
         labels[code] = parts[2]
@@ -76,6 +82,11 @@ def _column(cells: Baskets, position: int, name: str) -> Column:
     return Column(name, codes, [cells.labels[text] for text in texts.tolist()])
 
 
+def _without_firsts(baskets: Baskets) -> Baskets:
+    indptr, indices = baskets.indptr, np.delete(baskets.indices, baskets.indptr[:-1])
+    return replace(baskets, indptr=offsets(np.diff(indptr) - 1), indices=indices).without_unused()
+
+
 def _without_first_column(baskets: Baskets, notes: list[str]) -> Baskets:
     """Drop the first cell of each row if it is the row's id, its date or its number of items."""
     starts, sizes = baskets.indptr[:-1], np.diff(baskets.indptr)
@@ -83,8 +94,7 @@ def _without_first_column(baskets: Baskets, notes: list[str]) -> Baskets:
     heads = [trim(baskets.labels[code]) for code in firsts[:SAMPLE_ROWS].tolist()]
     if len(heads) < 2 or sizes.max() < 2 or not all("0" in shape(head) for head in heads):
         return baskets
-    rest = Baskets(offsets(sizes - 1), np.delete(baskets.indices, starts), baskets.labels)
-    rest = rest.without_unused()
+    rest = _without_firsts(baskets)
     shapes = set(map(shape, heads))
     alike = sum(shape(trim(label)) in shapes for label in rest.labels)
     stand_out, many = len(shapes) == 1 and 10 * alike < len(rest.labels), len(heads) >= MANY_ROWS

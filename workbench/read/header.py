@@ -1,16 +1,25 @@
 """Finds the titles and the header among the first rows of a file."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, dropwhile
+from operator import not_
 from typing import NamedTuple
 
 from workbench.errors import InputError
-from workbench.read.asides import MOST_TITLE_ROWS, TITLE, check_no_remarks
+from workbench.read.asides import (
+    MOST_FOOTER_ROWS,
+    MOST_TITLE_ROWS,
+    RULE,
+    TITLE,
+    check_no_remarks,
+    count_footer_rows,
+)
 from workbench.read.dates import is_date
 from workbench.read.inference import unsure_of_layout
-from workbench.read.names import has_role, is_totals, matching, slots, with_role
+from workbench.read.names import has_role, is_pivot, is_totals, matching, slots, with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
 from workbench.read.spelling import examples, fold, shape, trim
@@ -31,6 +40,8 @@ class Start(NamedTuple):
 
 def find_start(sample: Sequence[Row], options: Options, notes: list[str]) -> Start:
     places, rows = _filled_rows(sample)
+    end = _end_of_body(sample, places, rows)
+    del places[end:], rows[end:]
     if len(rows) > 2 and is_totals(list(filter(None, rows[-1]))):
         del places[-1], rows[-1]
     header = None if options.header is False else _find_header(rows, options)
@@ -69,7 +80,9 @@ def _filled_rows(sample: Sequence[Row]) -> tuple[list[int], list[Row]]:
     rows: list[Row] = []
     n_cells = 0
     for place, row in enumerate(sample):
-        if any(cells := [fold(cell) if cell else "" for cell in row]):
+        cells = [fold(cell) if cell else "" for cell in row]
+        is_underline = len(rows) == 1 and all(map(RULE.fullmatch, filter(None, cells)))
+        if any(cells) and not is_underline:
             places.append(place)
             rows.append(cells)
             n_cells += len(cells)
@@ -78,6 +91,16 @@ def _filled_rows(sample: Sequence[Row]) -> tuple[list[int], list[Row]]:
     if not rows:
         raise InputError("The file holds no data.")
     return places, rows
+
+
+def _end_of_body(sample: Sequence[Row], places: Sequence[int], rows: Sequence[Row]) -> int:
+    """How many filled rows come before a footer, which would make the rows seem uneven."""
+    tail = sample[places[:3][-1] + 1 : places[-1] + 1][-MOST_FOOTER_ROWS:]
+    footer = count_footer_rows([list(filter(str.strip, row)) for row in tail])
+    end = bisect(places, places[-1] - footer)
+    gap = max((at for at in range(1, end) if places[at] > places[at - 1] + 1), default=0)
+    is_short = end - gap <= min(MOST_FOOTER_ROWS, gap // 2)
+    return gap if is_short and max(map(_size, rows[gap:end])) < _size(rows[gap - 1]) else end
 
 
 def _size(row: Row) -> int:
@@ -167,8 +190,11 @@ class _Trial:
             self.row[0].endswith("id") or all("0" in shape(other[0]) for other in self.body)
         )
         all_usual = usual == self.names and (len(usual) > 1 or self.is_even)
-        telling = all_usual or has_id or names_columns(self.row, Options())
-        return telling and not any(name in self.below for name in usual)
+        recurring = [name in self.below for name in usual]
+        if names_columns(self.row, Options()):
+            # A name may recur by chance: as the product "date", or above a second table.
+            return not all(recurring)
+        return is_pivot(self.row) or ((all_usual or has_id) and not any(recurring))
 
     def is_header(self, options: Options) -> bool:
         """Whether the row is unlike those below it, or enough so for the layout asked for."""
@@ -275,6 +301,11 @@ def _count_titles(rows: Sequence[Row], places: Sequence[int]) -> int:
     return titles
 
 
+def _is_sparse_counts(row: Row) -> bool:
+    cells = list(dropwhile(not_, row))
+    return _size(cells) < _extent(cells) and all(map(is_number, filter(None, cells[1:])))
+
+
 def _check_baskets(rows: Sequence[Row], options: Options) -> None:
     """Stop if rows without a header might be anything but baskets."""
     sizes = Counter(map(_size, rows))
@@ -283,7 +314,7 @@ def _check_baskets(rows: Sequence[Row], options: Options) -> None:
     repeats = sum(len(set(row) - {""}) < _size(row) for row in rows)
     pairs = width == 2 and all("0" in shape(row[0]) for row in rows)
     flags = all(is_flag(cell) or not cell for row in rows for cell in row)
-    marked = sum(row.count("0") + row.count("1") > 2 for row in rows)
+    marked = sum(row.count("0") + row.count("1") > 2 or _is_sparse_counts(row) for row in rows)
     if (
         2 * marked > len(rows)
         or is_even

@@ -25,7 +25,10 @@ def choose_layout(sheet: Sheet, options: Options) -> str:
         return "table"
     if layout := _by_names(sheet, options) or _by_values(sheet, options):
         return layout
-    raise unsure_of_layout(sheet.names)
+    stray = [value for column in sheet.surplus for value in column.values]
+    raise unsure_of_layout(
+        sheet.names, f" No column is named above {examples(stray)}." * bool(stray)
+    )
 
 
 def unsure_of_layout(names: Sequence[Any], advice: str = "") -> InputError:
@@ -135,7 +138,8 @@ def _may_be_long(sheet: Sheet) -> bool:
     for column in sheet.columns:
         if column.is_distinct or column.holds_lists:
             continue
-        if has_role(column.name, "basket", "customer"):
+        is_yes_or_no = holds_flags(column) and not any(map(is_number, column.values))
+        if has_role(column.name, "basket", "customer") and not is_yes_or_no:
             return True
         many = max(2, len(sheet) / 100) <= len(column.values) <= 0.8 * len(sheet)
         if many and all("0" in shape(str(value)) for value in column.values[:SAMPLE_VALUES]):

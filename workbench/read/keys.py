@@ -78,13 +78,27 @@ def _without_stand_ins(column: Column, notes: list[str]) -> Column:
 def _filled_down(keys: list[Column], kept: Array, notes: list[str]) -> list[Column]:
     """Where a key is written only on its basket's first line, as merged cells are, repeat it."""
     filled = any_filled(keys, len(kept))
-    if filled[kept].all() or not filled[0]:
+    if all((column.codes >= 0)[kept].all() for column in keys) or not filled[0]:
         return keys
+    # In a pivot table, a customer is written once for all of their dates.
+    whole = [_repeated(c, c.codes >= 0) if _is_written_once(c) else c for c in keys[:-1]]
+    whole.append(keys[-1])
     starts = np.flatnonzero(filled)
-    if len(_combined([column.keep(starts) for column in keys]).values) < len(starts):
-        return keys
-    notes.append(f"Lines with no id that joined the basket above: {np.sum(kept & ~filled):,}.")
-    return [column.keep(starts[np.cumsum(filled) - 1]) for column in keys]
+    if len(_combined([column.keep(starts) for column in whole]).values) == len(starts):
+        whole = [_repeated(column, filled) for column in whole]
+    pairs = zip(keys, whole, strict=True)
+    if joined := np.sum(kept & np.any([old.codes != new.codes for old, new in pairs], axis=0)):
+        notes.append(f"Lines with no id that joined the basket above: {joined:,}.")
+    return whole
+
+
+def _is_written_once(column: Column) -> bool:
+    return bool(column.codes[0] >= 0 and np.count_nonzero(column.codes >= 0) == len(column.values))
+
+
+def _repeated(column: Column, starts: Array) -> Column:
+    """With the cell at each start copied to the rows below it."""
+    return column.keep(np.flatnonzero(starts)[np.cumsum(starts) - 1])
 
 
 def _combined(keys: Sequence[Column]) -> Column:

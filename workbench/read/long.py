@@ -140,7 +140,7 @@ def _check_not_spaced(item: Column) -> None:
 def _subtotals(item: Column, key: Column, notes: list[str]) -> Array:
     """The lines called Total or the like, if there is one for every basket, as on a receipt."""
     rows = item.where(lambda value: str(value).lower() in ("total", "subtotal", "sub-total"))
-    if not rows.any() or len(key.keep(rows).values) < max(2, len(key.values)):
+    if np.count_nonzero(rows) < max(2, len(key.values)):
         return np.zeros_like(rows)
     notes.append(f"Lines dropped because they give a basket's total: {rows.sum():,}.")
     return rows

@@ -14,18 +14,20 @@ _BASKET = (
     "|bestellung|rechnung|beleg|commande|facture|pedido)"
 )
 _ITEM = "(item|product|prod|article|artikel|produit|producto|produkt|sku|upc|ean|barcode|goods)"
+_SOLD = "(sold|ordered|purchased|bought|shipped|invoiced)"
 _ROLES = {
     "basket": f"{_BASKET}{_NUMBER}?|tid|purchase{_NUMBER}",
     "customer": f"(customer|cust|member|user|client|household|shopper|respondent|participant)"
     f"{_NUMBER}?|id",
     "store": f"(store|shop|branch|till|register|outlet){_NUMBER}?",
     "item": f"{_ITEM}({_NUMBER}|s|name|names|description|desc|title|list|set|s?purchased|s?bought)?"
-    "|stockcode|description",
-    "quantity": "(item|order|product|sales|line|net)?(quantity|quantities|qty|units)"
-    "(sold|ordered|purchased|bought|shipped)?|menge|anzahl|quantité|quantite|cantidad|quantidade|aantal",
+    "|stockcode|description|lineitem(name|sku)",
+    "quantity": f"(sumof|total|net)?(line)?({_BASKET}s?|item|product|{_SOLD})?"
+    f"(quantity|quantities|qty|units){_SOLD}?"
+    "|menge|anzahl|quantité|quantite|cantidad|quantidade|aantal",
     "count": "items|(n|num|no|noof|numberof|total)(items|products)|(item|product)s?count|count"
     "|basketsize|size|length|n",
-    "total": "(grand|sub)?totals?|sum|summe|gesamt|all",
+    "total": "(grand|sub)?totals?|sum|summary|average|summe|gesamt|all",
     "date": f"({_BASKET}|purchase)?(date|datetime|time|timestamp|day)|datum|fecha",
     "index": r"|index|idx|unnamed\d*|indexlevel\d+|row(id|no|num|number|names?)?",
 }
@@ -73,6 +75,11 @@ def is_totals(cells: Sequence[Any]) -> bool:
     return (
         has_role(word, "total") and all(map(is_number, rest)) and bool(rest or fold(word) != "all")
     )
+
+
+def is_pivot(names: Sequence[Any]) -> bool:
+    """Whether these are the names above one of Excel's pivot tables."""
+    return fold(next(filter(None, names), "")) == "row labels"
 
 
 def is_id_name(name: Any) -> bool:

@@ -10,6 +10,7 @@ from workbench.errors import InputError
 from workbench.read.baskets import Entries
 from workbench.read.bins import name_bins
 from workbench.read.cells import split_cells
+from workbench.read.dates import merge_dates
 from workbench.read.names import find_column, is_id_name
 from workbench.read.options import Options
 from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet
@@ -45,6 +46,8 @@ def table_items(
                 column = _binned(known, numbers, bins, options.binning, notes)
                 if len(column.values) < len(known.values):
                     binned.append(column.name)
+            elif sheet.from_file:
+                column = merge_dates(column, options.day_first, notes)
             missing += int(np.count_nonzero(column.codes < 0))
             part = column.entries()
         parts.append(part._replace(labels=[f"{column.name}={value}" for value in part.labels]))

@@ -12,8 +12,9 @@ from workbench.read.spelling import fold
 
 _NUMBER_TYPES = (float, int, Decimal, Real)
 _PLAIN = re.compile(r"-?\d+(\.\d+)?(e-?\+?\d+)?", re.ASCII)
-_TRUE = {"true", "t", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero", "sí"}
-_FALSE = {"false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"}
+_TRUE = {"true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí"}
+_TRUE |= {"checked", "✔\ufe0f", *"✓✔☑✅"}
+_FALSE = {"false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "unchecked", *"✗✘☐❌"}
 _UNKNOWN = {"", "?", "-", "–", "—", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", r"\n"}
 _NUMBER = re.compile(
     r"(?P<before>[-+(]?\s*[$€£¥]?\s*-?)(?P<digits>\d[\d.,' ]*\d|\d\.?|[.,]\d+)"

@@ -68,6 +68,11 @@ def _basket_items(columns: Sequence[Column], options: Options, notes: list[str])
 
 def _onehot_items(columns: Sequence[Column], notes: list[str]) -> list[Entries]:
     parts, unknown = [], 0
+    if all(value in ("-1", "0") for column in columns for value in column.values) and any(
+        "-1" in column.values for column in columns
+    ):
+        notes.append("Took -1 to mean true, as Access writes it, since every other cell is 0.")
+        columns = [column.map(lambda value: value == "-1") for column in columns]
     for column in columns:
         present = [is_positive(value) for value in column.values]
         for code, value in enumerate(column.values):
