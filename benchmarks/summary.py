@@ -20,6 +20,9 @@ def ratios(runs: pd.DataFrame, full: bool) -> pd.DataFrame:
     table = runs[~is_ours].merge(own[threads == threads.max()], on=keys, suffixes=("_peer", ""))
     single = own[threads == 1].set_index(keys)["seconds"].rename("seconds_one_thread")
     table = table.join(single, on=keys)
+    # Memory is set beside pyfim's, so it is taken from where pyfim starts.
+    from_lists = own[(threads == threads.max()) & (own["start"] == "lists")].set_index("cell")
+    table["megabytes"] = table["cell"].map(from_lists["megabytes"])
     table["ratio"] = table["seconds_peer"] / table["seconds"]
     table["ratio_one_thread"] = (
         (table["seconds_peer"] / table["seconds_one_thread"])
