@@ -49,7 +49,7 @@ class Collective(Lattice):
                 rows = np.ascontiguousarray(rows, np.int32)
                 size = screen_pairs(rows, counts, len(self.db), self.floor, self.negations, strong)
                 pairs = strong[:size]
-                codes = self.code_of[pairs[:, :2] * [2, 1]]
+                codes = self.code_of[pairs[:, :2] * np.array([2, 1])]
                 yield self.pair_level(*pairs[self._beyond_chance(codes, pairs[:, 2])].T)
 
     @property
