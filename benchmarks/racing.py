@@ -18,6 +18,8 @@ _LONGEST = 30.0
 
 def races(args: argparse.Namespace, name: str, file: Path) -> list[dict[str, Any]]:
     cells = [cell for cell in cells_of(name, file, args.data) if re.search(args.only, str(cell))]
+    if not cells:
+        return []
     with open(file) as lines:
         starts = {"file": file, "lists": [list(map(int, line.split())) for line in lines]}
     contestants = ours(thread_count()), peers(vars(args))[0]

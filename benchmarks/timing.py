@@ -60,10 +60,8 @@ def _repeat(
     if threads := contestant.name.partition("workbench/")[2]:
         os.environ[THREADS_VARIABLE] = threads  # Loading and sorting too.
     gc.disable()
-    with suppress(AttributeError):
-        ctypes.CDLL(None).malloc_trim(
-            0
-        )  # Or a call would reuse freed memory, and seem to add none.
+    with suppress(AttributeError):  # Or a call would reuse freed memory, and seem to add none.
+        ctypes.CDLL(None).malloc_trim(0)
     if isinstance(source, list):
         deque(chain.from_iterable(source), 0)  # Takes the page faults of the fork before timing.
     sender.send(None)

@@ -75,11 +75,9 @@ class RunCounter:
     @cached_property
     def _shelf(self) -> Shelf:
         """Its room is twice the data's own. Only the part that is used takes memory."""
-        words, entry_of = (
-            aligned_words(LANES + self.db.n_entries),
-            np.zeros(self.db.n_items + 1, np.int64),
-        )
+        words = aligned_words(LANES + self.db.n_entries)
         words[0] = 0
+        entry_of = np.zeros(self.db.n_items + 1, np.int64)
         return Shelf(words, np.array([LANES], np.int64), entry_of, entry_of)
 
     @cached_property

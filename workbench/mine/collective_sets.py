@@ -48,9 +48,8 @@ class Collective(Lattice):
                 strong = np.empty((len(rows), 3), np.int32)
                 rows = np.ascontiguousarray(rows, np.int32)
                 size = screen_pairs(rows, counts, len(self.db), self.floor, self.negations, strong)
-                pairs = strong[:size]
-                codes = self.code_of[pairs[:, :2] * np.array([2, 1])]
-                yield self.pair_level(*pairs[self._beyond_chance(codes, pairs[:, 2])].T)
+                pairs = strong[:size].T
+                yield self.pair_level(*pairs[:, self._beyond_chance(*pairs)])
 
     @property
     def floor(self) -> float:
@@ -74,7 +73,7 @@ class Collective(Lattice):
                 agreeing = np.minimum(counts[root] + counts[other], n)
                 codes = self.code_of[np.column_stack([2 * root, 2 * other + 1])]
                 strong = self._settled(codes, n - agreeing) > max(self.bar, 0)
-                strong &= self._beyond_chance(codes, agreeing - counts[other])
+                strong &= self._beyond_chance(root, 2 * other + 1, agreeing - counts[other])
                 strong |= agreeing == n
                 reach[open_[strong]], beyond[open_[~strong]] = middle[strong] + 1, middle[~strong]
             span = spans(reach, self.batch_size)[0]
@@ -90,13 +89,13 @@ class Collective(Lattice):
             yield np.vstack([rows, np.column_stack([root, other, np.zeros_like(root)])[unseen]])
             start = first[-1] + 1
 
-    def _beyond_chance(self, codes: Array, counts: Array) -> Array:
-        """Which pairs of codes, with these counts, pass Fisher's test, if there is one."""
+    def _beyond_chance(self, first: Array, literals: Array, counts: Array) -> Array:
+        """Which pairs, given as to `pair_level`, pass Fisher's test, if there is one."""
         if self.alpha is None:
-            return np.ones(len(codes), np.bool_)
+            return np.ones(len(counts), np.bool_)
         from workbench.measures import fisher_p
 
-        left, right = self.db.counts_of(codes).T
+        left, right = (self.db.counts_of(self.code_of[side]) for side in (2 * first, literals))
         n_tests = self.db.n_items * (self.db.n_items - 1) // (1 if self.negations else 2)
         p = fisher_p(len(self.db), counts, left, right)
         return p * n_tests <= float(self.alpha) * (1 + MARGIN)
