@@ -66,7 +66,7 @@ class Cluster:
         )
         while not future.done():
             if stopped():
-                future.cancel()
+                future.release()
                 raise RunFailed("The run was stopped.")
             try:
                 future.exception(timeout=_POLL_SECONDS)

@@ -10,7 +10,7 @@ from dask import delayed
 from scipy.sparse import csr_array
 
 from workbench.cluster.database import Partitioned
-from workbench.cluster.tasks import cancelling, each, folded, start
+from workbench.cluster.tasks import dropped_on_error, each, folded, start
 from workbench.counting import Counter, Pairs, Tally, closures, count_sets, counter_for
 from workbench.kernels.jit import Array
 from workbench.mine.collective_sets import Collective
@@ -58,7 +58,7 @@ class ClusterCounter:
             tables = db.scan(_pair_bands, order=order, bands=bands)
             sums = [folded([delayed(getitem)(t, n) for t in tables]) for n in range(len(bands))]
             common = each(_at_least, sums, min_count=min_count)
-            with cancelling(db.client, start(db.client, common)) as futures:
+            with dropped_on_error(start(db.client, common)) as futures:
                 yield from (future.result() for future in futures)
 
     def tally(self, sets: Array, *, none: bool = False) -> Tally:

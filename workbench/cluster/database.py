@@ -7,7 +7,7 @@ import numpy as np
 from distributed import Client, Future
 
 from workbench.cluster.blocks import Block, Census
-from workbench.cluster.tasks import cancelling, compute, each, folded, start
+from workbench.cluster.tasks import compute, dropped_on_error, each, folded, start
 from workbench.errors import InputError
 from workbench.labels import Label
 from workbench.transactions import Catalogue, Transactions, offsets
@@ -90,7 +90,7 @@ class Partitioned(Catalogue):
 
     def collect(self) -> Transactions:
         """All the baskets in this process, numbered from 0. A shuffle leaves them in no order."""
-        with cancelling(self.client, start(self.client, self.scan(_as_block))) as futures:
+        with dropped_on_error(start(self.client, self.scan(_as_block))) as futures:
             whole = joined(self.client.gather(futures))
         return Transactions(*whole, self.labels, notes=self.notes)
 

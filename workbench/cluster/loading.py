@@ -13,7 +13,7 @@ from workbench.cluster.database import MOST_BASKETS, Partitioned
 from workbench.cluster.reading import Reading, read_block, settle, size_of
 from workbench.cluster.regrouping import date_spellings, regrouped
 from workbench.cluster.sources import file_parts, frame_parts, is_collection_of_dask, open_part
-from workbench.cluster.tasks import cancelling, compute, each, find_client, folded, start
+from workbench.cluster.tasks import compute, dropped_on_error, each, find_client, folded, start
 from workbench.errors import InputError
 from workbench.generate.streams import check_choice, check_whole
 from workbench.kernels.baskets import rename_items
@@ -48,7 +48,7 @@ def load(
         trial_order = sorted(range(len(parts)), key=lambda at: -parts[at].stamp[0])
     else:
         trial_order = list(range(len(parts)))
-    with cancelling(client, []) as futures:
+    with dropped_on_error([]) as futures:
         reading, opened = _sample(client, parts, trial_order, asked, futures)
         keyed = bool(reading.options.basket) and not whole_baskets and len(parts) > 1
         read = each(read_block, opened, reading=reading, keyed=keyed)
@@ -97,7 +97,7 @@ def _hold(
 ) -> tuple[list[Future], Census]:
     """The first pass: each block is counted as it is made, and then left on its worker."""
     census = folded(each(take_census, blocks, with_pairs=with_pairs), join_censuses)
-    with cancelling(client, start(client, [census, *blocks])) as (counted, *held):
+    with dropped_on_error(start(client, [census, *blocks])) as (counted, *held):
         return held, counted.result()
 
 

@@ -16,7 +16,7 @@ from distributed import Future, as_completed
 from workbench.cluster.blocks import Block
 from workbench.cluster.database import Partitioned, joined
 from workbench.cluster.relays import Watched, relay_for
-from workbench.cluster.tasks import cancelling, each, start
+from workbench.cluster.tasks import dropped_on_error, each, start
 from workbench.kernels.baskets import mark_matches, rename_items
 from workbench.kernels.jit import Array
 from workbench.mine.collectors import Collector, Overflow
@@ -37,7 +37,7 @@ def _search_on_cluster(db: Partitioned, plan: Plan, collector: Collector, thread
     waiting = _groups(db, plan, n_slots * _GROUPS_PER_THREAD, slot_bytes // _BYTES_PER_ENTRY)
     at_once = 1 if collector.is_selective else n_slots
     finished = as_completed(loop=db.client.loop)
-    with cancelling(db.client, []) as running:
+    with dropped_on_error([]) as running:
         while True:
             while waiting and len(running) < at_once:
                 part = _narrowed(db, plan, waiting.pop(), collector.floor)

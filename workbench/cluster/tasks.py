@@ -62,17 +62,22 @@ def start(client: Client, work: Sequence[Any]) -> list[Future]:
 
 
 @contextmanager
-def cancelling(client: Client, futures: list[Future]) -> Iterator[list[Future]]:
-    """On Ctrl-C or any error, cancel the futures that the list then holds."""
+def dropped_on_error(futures: list[Future]) -> Iterator[list[Future]]:
+    """On Ctrl-C or any error, give up the futures that the list then holds, and so their tasks.
+
+    The traceback would keep them alive. `Client.cancel` will not do: if a task in mid-graph needs
+    one of them, the scheduler fails an assertion and drops the client, with all that it holds.
+    """
     try:
         yield futures
     except BaseException:
-        client.cancel(futures)
+        for future in futures:
+            future.release()
         raise
 
 
 def compute(client: Client, work: Any) -> Any:
-    with cancelling(client, start(client, [work])) as (future,):
+    with dropped_on_error(start(client, [work])) as (future,):
         return future.result()
 
 
