@@ -94,6 +94,30 @@ def test_noise_drops_a_geometric_number_of_random_items(geometric, law):
     assert stats.chisquare(losses).pvalue > 0.001
 
 
+@pytest.mark.parametrize(("noise_from", "share"), [("pattern", 1), ("basket", 10 / 19)])
+def test_noise_from_the_basket_reaches_earlier_patterns(noise_from, share):
+    # Each pattern costs one item, so a basket of 18 is two patterns of 10.
+    one_drop = {"geometric": "trials", "noise_mean": 1, "noise_variance": 0}
+    settings = {"pattern_size": 0, "min_pattern_size": 10, "shared_fraction": 0, **one_drop}
+    settings = POOL | settings | {"n_patterns": 500}
+    pattern_of = np.zeros(POOL["n_items"], int)
+    pattern_of[draw_pool(0, **settings).items] = np.arange(5000) // 10
+    db = wb.quest(4000, basket_size=18, noise_from=noise_from, **settings)
+    pairs = [pattern_of[basket] for basket in db.to_lists() if len(basket) == 18]
+    even = [np.count_nonzero(pair == pair[0]) == 9 for pair in pairs]
+    # From the basket, the second loss falls on the second pattern 10 times in 19.
+    assert np.mean(even) == pytest.approx(share, abs=0.04)
+
+
+@pytest.mark.parametrize("noise_from", ["pattern", "basket"])
+@pytest.mark.parametrize(("fit", "needed"), [("after_noise", 4), ("before_noise", 5)])
+def test_fit_is_judged_after_noise_or_before(noise_from, fit, needed):
+    one = {"n_patterns": 1, "pattern_size": 0, "min_pattern_size": 5, "empty_baskets": True}
+    one |= {"geometric": "trials", "noise_mean": 1, "noise_variance": 0, "overflow": 0}
+    db = wb.quest(20_000, basket_size=4, fit=fit, noise_from=noise_from, **one)
+    assert np.mean(sizes(db) > 0) == pytest.approx(stats.poisson(4).sf(needed - 1), abs=0.01)
+
+
 def test_patterns_are_chosen_by_weight():
     settings = {"n_patterns": 30, "min_pattern_size": 20, "shared_fraction": 0, **NOISELESS}
     pool = draw_pool(0, **POOL | settings)
@@ -116,6 +140,8 @@ def test_counting_repeats_leaves_baskets_smaller():
 
 def test_a_pool_that_cannot_fill_a_basket_ends():
     assert not sizes(wb.quest(50, noise_mean=1, noise_variance=0)).any()
+    churning = wb.quest(50, n_items=60, basket_size=60, noise_mean=0.9, noise_from="basket")
+    assert 0 < sizes(churning).max() < 60
 
 
 def test_data_depends_on_the_seed_and_not_on_threads():
@@ -188,6 +214,8 @@ def test_shuffling_keeps_counts_and_breaks_ties():
         (wb.quest, {"basket_size": 2000}),
         (wb.quest, {"noise_mean": float("nan")}),
         (wb.quest, {"geometric": "other"}),
+        (wb.quest, {"noise_from": "other"}),
+        (wb.quest, {"fit": "other"}),
         (planted, {"density": 2}),
         (planted, {"density": (0.1, 0.2, 0.3)}),
         (planted, {"n_items": 3}),

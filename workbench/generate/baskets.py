@@ -37,6 +37,8 @@ def quest(
     n_items: int = 1000,
     geometric: str = "successes",
     noise_outside: str = "redraw",
+    noise_from: str = "pattern",
+    fit: str = "after_noise",
     min_pattern_size: int = 1,
     round_shared: str = "down",
     count_repeats: bool = False,
@@ -52,6 +54,8 @@ def quest(
     - `geometric`: the items that a pattern with noise level n loses. "successes" drops one more
       with chance n; "failures" does so with chance 1 - n; "trials" is "failures" plus one.
     - `noise_outside`: "redraw" or "clip" a noise level that falls outside 0 to 1.
+    - `noise_from`: noise drops items of the "pattern" being added, or any of the "basket".
+    - `fit`: whether a pattern fits is judged "after_noise" or "before_noise".
     - `min_pattern_size`: a smaller Poisson draw is raised to this.
     - `round_shared`: round the number of items kept from the last pattern "down" or "up".
     - `count_repeats`: whether an item that a basket already holds takes up room again.
@@ -69,6 +73,8 @@ def quest(
     check_between(0, 1, noise_mean=noise_mean, noise_variance=noise_variance)
     check_choice(("successes", "failures", "trials"), geometric=geometric)
     check_choice(("redraw", "clip"), noise_outside=noise_outside)
+    check_choice(("pattern", "basket"), noise_from=noise_from)
+    check_choice(("after_noise", "before_noise"), fit=fit)
     check_choice(tuple(_ROUNDINGS), round_shared=round_shared)
     check_choice((True, False), count_repeats=count_repeats, empty_baskets=empty_baskets)
     typical_pattern = max(pattern_size, min_pattern_size)
@@ -88,7 +94,13 @@ def quest(
         geometric=geometric,
     )
     longest = np.diff(pool.indptr).max()
-    packing = Packing(float(overflow), bool(count_repeats), bool(empty_baskets))
+    packing = Packing(
+        float(overflow),
+        bool(count_repeats),
+        bool(empty_baskets),
+        noise_from_basket=noise_from == "basket",
+        fit_before_noise=fit == "before_noise",
+    )
 
     def fill(block: range) -> tuple[Array, Array]:
         rng = stream(seed, Purpose.BASKETS, block.start)

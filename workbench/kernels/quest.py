@@ -24,26 +24,36 @@ class Packing(NamedTuple):
     overflow: float
     count_repeats: bool
     empty_baskets: bool
+    noise_from_basket: bool
+    fit_before_noise: bool
 
 
 @inline
-def _draw(pool: Pool, rng: Any, held: Array) -> int:
-    """Roll the weighted die, and put what noise leaves of that pattern at the front of `held`."""
+def _draw(pool: Pool, rng: Any, held: Array) -> tuple[int, int]:
+    """Roll the weighted die, and put that pattern in `held` with what noise leaves of it first.
+
+    Returns the pattern's size, and how many of its items are left.
+    """
     roll, pattern, span = rng.random(), 0, len(pool.cumulative_weight)
     while span > 1:
         half = span // 2
         pattern += half * (pool.cumulative_weight[pattern + half - 1] <= roll)
         span -= half
     start = pool.indptr[pattern]
-    n_held = pool.indptr[pattern + 1] - start
-    for at in range(n_held):
+    size = n_left = pool.indptr[pattern + 1] - start
+    for at in range(size):
         held[at] = pool.items[start + at]
-    dropped = 0
-    while n_held and (dropped < pool.sure_drops or rng.random() < pool.drop_chance[pattern]):
-        held[int(rng.random() * n_held)] = held[n_held - 1]
-        n_held -= 1
-        dropped += 1
-    return n_held
+    while n_left and (size - n_left < pool.sure_drops or rng.random() < pool.drop_chance[pattern]):
+        n_left = _set_aside(held, 0, n_left, rng)
+    return size, n_left
+
+
+@inline
+def _set_aside(items: Array, start: int, end: int, rng: Any) -> int:
+    """Swap a random one of `items[start:end]` into the last place, and return that place."""
+    at, last = start + int(rng.random() * (end - start)), end - 1
+    items[at], items[last] = items[last], items[at]
+    return last
 
 
 def _fill_baskets(
@@ -59,25 +69,33 @@ def _fill_baskets(
 
     `last_basket` starts at -1 for each item. Returns the number of entries written.
     """
-    end = n_held = 0
+    end = size = n_left = 0
     for basket in range(len(sizes)):
         start, room, fruitless = end, sizes[basket], 0
-        must_take = not packing.empty_baskets
+        least_room, must_take = room, not packing.empty_baskets
         while (room > 0 or must_take) and fruitless < FRUITLESS_DRAWS:
-            if n_held == 0:
-                n_held = _draw(pool, rng, held)
-            needed = 0
-            for at in range(n_held):
-                needed += packing.count_repeats or last_basket[held[at]] != basket
+            if size == 0:
+                size, n_left = _draw(pool, rng, held)
+            n_added = size if packing.noise_from_basket else n_left
+            whole, growth = 0, n_left - n_added
+            for at in range(size):
+                takes_room = packing.count_repeats or last_basket[held[at]] != basket
+                whole += takes_room
+                growth += takes_room and at < n_added
+            needed = whole if packing.fit_before_noise else growth
             if needed > room and not must_take and rng.random() >= packing.overflow:
                 break  # the pattern stays in `held` for the next basket
-            for at in range(n_held):
+            for at in range(n_added):
                 if last_basket[held[at]] != basket:
                     last_basket[held[at]] = basket
                     indices[end] = held[at]
                     end += 1
-            room, n_held = room - needed, 0
-            fruitless = 0 if needed else fruitless + 1
+            for _ in range(n_added - n_left):
+                end = _set_aside(indices, start, end, rng)
+                last_basket[indices[end]] = -1
+            room, size = room - growth, 0
+            fruitless = 0 if room < least_room else fruitless + 1
+            least_room = min(least_room, room)
             must_take = must_take and end == start
         sizes[basket] = end - start
     return end
