@@ -48,9 +48,10 @@ def explain(
         cause, call = "a reloaded result does not hold them", "db"
         if hasattr(db, "collect"):
             cause, call = "these are on a cluster", "db.collect()"
+        with_result = "" if result is None else ", result=found"
         raise ValueError(
             f"explain needs the baskets on this machine, and {cause}. "
-            f"Call explain({call}, items, result=found)."
+            f"Call explain({call}, items{with_result})."
         )
     if result is not None:
         mined = result.catalogue

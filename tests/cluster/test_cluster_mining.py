@@ -278,4 +278,6 @@ def test_explain_says_to_collect_the_baskets(client, baskets):
     found = wb.frequent(db := spread(client, baskets), top=1)
     with pytest.raises(ValueError, match=r"on a cluster.*db\.collect\(\)"):
         wb.explain(found, [0, 1])
+    with pytest.raises(ValueError, match=r"explain\(db\.collect\(\), items\)"):
+        wb.explain(db, [0, 1])
     assert wb.explain(db.collect(), [0, 1], result=found).count == wb.load(baskets).count([0, 1])
