@@ -1,16 +1,20 @@
 import json
 import os
 import secrets
+import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from browser import browser  # noqa: F401
 
 import workbench as wb
+from workbench.mine import depth_first
 
 CHAPTER = [list(basket) for basket in ["ABDE", "BCE", "ABDE", "ABCE", "ABCDE", "BCD"]]
 
@@ -58,6 +62,36 @@ def test_a_blow_up_shows_the_best_patterns():
     explorer = wb.explore([list(range(40))])
     assert len(explorer.result) == 2000
     assert "More than 100,000 patterns" in explorer.status.value
+
+
+@pytest.fixture
+def busy(monkeypatch):
+    """An explorer in the midst of a search that would take years, since no set is that long."""
+    dense, begun = np.random.default_rng(0).random((300, 120)) < 0.8, threading.Event()
+    explorer = wb.explore(CHAPTER)
+    assert len(explorer.result) == 26
+    real_drive, real_miner = depth_first.drive, wb.maximal
+    monkeypatch.setattr(depth_first, "drive", lambda *work: (begun.set(), real_drive(*work)))
+    monkeypatch.setattr(
+        wb, "maximal", lambda *_, **__: real_miner(wb.load(dense), min_count=10, min_length=45)
+    )
+    explorer.family.value = "maximal"
+    assert begun.wait(120)
+    yield explorer
+    explorer.close()
+
+
+def test_a_change_stops_the_search_in_hand(busy):
+    busy.family.value = "closed"
+    assert busy.result.family == "closed"
+
+
+def test_ctrl_c_stops_the_search_that_a_cell_waits_for(busy):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        len(busy.result)
+    assert busy.result is None and "Stopped" in busy.status.value
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from numbers import Integral
 from threading import Event
 from time import monotonic
@@ -17,6 +18,7 @@ THREADS_VARIABLE = "WORKBENCH_THREADS"
 PROGRESS_VARIABLE = "WORKBENCH_PROGRESS"
 _QUIET_SECONDS = 1.0
 _POLL_SECONDS = 0.1
+_unwanted: ContextVar[Event | None] = ContextVar("unwanted", default=None)
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -32,6 +34,25 @@ def thread_count(threads: int | None = None) -> int:
     if isinstance(threads, bool) or not isinstance(threads, Integral) or threads < 1:
         raise ValueError(f"threads must be a whole number of 1 or more, not {threads!r}.")
     return int(threads)
+
+
+@contextmanager
+def cancelled_by(unwanted: Event) -> Iterator[None]:
+    """Work that this thread drives raises `CancelledError` once the event is set.
+
+    It stands in for Ctrl-C, which only the main thread receives.
+    """
+    token = _unwanted.set(unwanted)
+    try:
+        _check_wanted()
+        yield
+    finally:
+        _unwanted.reset(token)
+
+
+def _check_wanted() -> None:
+    if (unwanted := _unwanted.get()) and unwanted.is_set():
+        raise CancelledError
 
 
 def drive(workers: Sequence[Iterator[Any]], title: str, done: Callable[[], float]) -> None:
@@ -51,6 +72,7 @@ def drive(workers: Sequence[Iterator[Any]], title: str, done: Callable[[], float
         on_exit.callback(stop.set)
         running = {pool.submit(exhaust, worker) for worker in workers}
         while running:
+            _check_wanted()
             ended, running = wait(running, _POLL_SECONDS, FIRST_EXCEPTION)
             for future in ended:
                 future.result()

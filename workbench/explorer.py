@@ -1,7 +1,8 @@
 """Sliders, item search, and a table and a plot that follow them, for JupyterLab."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from html import escape
+from threading import Event
 from typing import Any
 
 import ipywidgets as widgets
@@ -9,6 +10,7 @@ import numpy as np
 
 import workbench as wb
 from workbench import plots, tables
+from workbench.driver import cancelled_by
 from workbench.labels import label_text, set_text
 from workbench.measures import measure
 from workbench.patterns import Result
@@ -38,6 +40,7 @@ class Explorer(widgets.VBox):
         self.db, self._result = db, None
         self._worker = ThreadPoolExecutor(1)
         self._latest: Future[None] | None = None
+        self._outdated = Event()
         self._add_controls(family)
         self.status, self.table, self.explanation = (widgets.HTML() for _ in range(3))
         self.table.layout = {"flex": "1 1 26em", "min_width": "0"}
@@ -64,10 +67,23 @@ class Explorer(widgets.VBox):
 
     @property
     def result(self) -> Result | None:
-        """The patterns for the present settings, once mined. None if they were refused."""
-        if self._latest is not None:
-            self._latest.result()
+        """The patterns for the present settings, once mined. None if refused or stopped."""
+        try:
+            if self._latest is not None:
+                self._latest.result()
+        except KeyboardInterrupt:
+            self._abandon()
+            raise
         return self._result
+
+    def close(self) -> None:
+        self._abandon()
+        super().close()
+
+    def _abandon(self) -> None:
+        """Stop the search in hand, and any that waits its turn."""
+        self._outdated.set()
+        self._outdated = Event()
 
     def _add_controls(self, family: str) -> None:
         common = wb.frequent(self.db, top=500, min_length=2).columns["count"]
@@ -121,17 +137,21 @@ class Explorer(widgets.VBox):
                 arguments[name] = slider.value
         if self.item.value not in (None, -1):
             arguments["include"] = [self.db.labels[self.item.value]]
-        if self._latest is not None:
-            self._latest.cancel()
-        self._latest = self._worker.submit(self._update, family, arguments, self.order.value)
+        self._abandon()
+        request = family, arguments, self.order.value, self._outdated
+        self._latest = self._worker.submit(self._update, *request)
 
-    def _update(self, family: str, arguments: dict[str, Any], order: str) -> None:
+    def _update(self, family: str, arguments: dict[str, Any], order: str, outdated: Event) -> None:
         self.status.value = "Mining …"
         try:
-            found, summary = self._mine(family, arguments)
+            with cancelled_by(outdated):
+                found, summary = self._mine(family, arguments)
             self._show(found, order)
             given = "".join(f", {k}={v!r}" for k, v in found.parameters.items() if k != "limit")
             summary += f" wb.{family}(db{given})"
+        except CancelledError:
+            self._show(None, order)
+            summary = "Stopped. Change a control to search again."
         except Exception as error:  # On this thread there is no cell to show it.
             self._show(None, order)
             summary = f"{type(error).__name__}: {error}"
