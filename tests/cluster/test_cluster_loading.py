@@ -178,6 +178,11 @@ def test_a_changed_file_is_not_read_again(load, tmp_path):
         sources.open_part(part, sources.Options())
 
 
+def test_one_file_writes_its_numbers_as_decimals(load):
+    write("order,item\n1,7\n2,8\n3,9\n", "order,item\n1.0,8.0\n2.0,9.0\n3.0,7.0\n")
+    assert baskets_of(load("parts")) == [["7", "8"], ["7", "9"], ["8", "9"]]
+
+
 def test_refusals(load):
     with pytest.raises(wb.InputError, match="No file was found at 'parts'"):
         load("parts")

@@ -131,7 +131,7 @@ def _read_block(found: Sheet | Baskets, reading: Reading, keyed: bool, notes: li
         keys, rows = [sheet[name] for name in options.basket], np.ones(len(sheet), np.bool_)
         ids += set(group_rows(sheet, keys, rows, options, []).ids).difference(ids)
     notes = [note for note in notes if not note.startswith(EMPTIED)]
-    keys = key_table(ids, len(options.basket))
+    keys = key_table(ids, len(options.basket), isinstance(sheet, Sheet) and sheet.from_file)
     return Keyed(block.lengths, block.entries, block.labels, notes, keys)
 
 

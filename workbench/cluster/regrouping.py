@@ -38,14 +38,18 @@ def _keyed_bytes(block: Keyed) -> int:
     return int(sizeof.dispatch(Block)(block) + block.keys.nbytes)
 
 
-def key_table(ids: Sequence[Any], n_columns: int) -> pa.Table:
+def key_table(ids: Sequence[Any], n_columns: int, from_file: bool) -> pa.Table:
     """The ids as text, in which 7 and 7.0 are one: a gap turns a column of integers to floats."""
     columns = [ids] if n_columns == 1 else [[key[at] for key in ids] for at in range(n_columns)]
     texts = (
         [str(int(x) if isinstance(x, float) and x.is_integer() else x) for x in column]
         for column in columns
     )
-    return pa.table({str(at): pa.array(text, pa.large_string()) for at, text in enumerate(texts)})
+    arrays = [pa.array(text, pa.large_string()) for text in texts]
+    for at, array in enumerate(arrays):
+        if from_file and arrow.any(arrow.ends_with(array, ".0")).as_py():
+            arrays[at] = arrow.replace_substring_regex(array, r"^(\d+)\.0$", r"\1")
+    return pa.table(arrays, names=list(map(str, range(n_columns))))
 
 
 def date_spellings(

@@ -12,9 +12,14 @@ from workbench.read.dates import merge_dates
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
 from workbench.read.sheet import Column, Sheet, any_filled
+from workbench.read.spelling import fold, needless_decimals
 from workbench.read.values import is_unknown
 
 _ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")
+_SUMMARIES = ("total", "count", "sum", "average", "ergebnis", "anzahl")
+_SUMMARY = rf"(?:sub-?|gesamt)?(?:{'|'.join(_SUMMARIES)})s?"
+_SUBTOTAL = re.compile(rf"(?:(.+) )?{_SUMMARY}:?|(?:sub-?)?total(?: for| of|:)? (.+)", re.I)
+SUBTOTALS = "Lines dropped because they give a basket's total"
 
 
 class Groups(NamedTuple):
@@ -31,8 +36,11 @@ def group_rows(
     """Gather the kept rows that agree in all `keys`. With no keys, each row is a basket."""
     if not keys:
         return Groups(np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1), kept.sum(), None)
-    keys = [_as_key(sheet, column, options, notes) for column in keys]
+    for column in keys:
+        if column.holds_lists and not column.is_index:
+            raise InputError(f"Column {column.name!r} holds lists, so it cannot name a basket.")
     if sheet.from_file:
+        keys, kept = _cleaned(keys, kept, options, notes)
         keys = _filled_down(keys, kept, notes)
     named = kept.copy()
     for column in keys:
@@ -46,15 +54,42 @@ def group_rows(
     return Groups(left.codes.astype(np.int32, copy=False), len(left.values), left.values)
 
 
-def _as_key(sheet: Sheet, column: Column, options: Options, notes: list[str]) -> Column:
-    if column.holds_lists and not column.is_index:
-        raise InputError(f"Column {column.name!r} holds lists, so it cannot name a basket.")
-    if not sheet.from_file or not column.values or not isinstance(column.values[0], str):
-        return column
-    if not "".join(map(str, column.values)).isdigit():
-        check_not_rounded(column, "baskets")
-        column = merge_dates(_without_stand_ins(column, notes), options.day_first, notes)
-    return column
+def _cleaned(
+    keys: Sequence[Column], kept: Array, options: Options, notes: list[str]
+) -> tuple[list[Column], Array]:
+    """A file's keys with one spelling for each id, and the kept rows less those of subtotals."""
+    cleaned, n_kept = [], np.count_nonzero(kept)
+    for column in keys:
+        is_text = column.values and isinstance(column.values[0], str)
+        if is_text and not (text := "".join(map(str, column.values)).lower()).isdigit():
+            check_not_rounded(column, "baskets")
+            if any(word in text for word in _SUMMARIES):
+                is_subtotal = _subtotals(column.values).__contains__
+                kept, column = kept & ~column.where(is_subtotal), column.without(is_subtotal)
+            if ".0" in text and (wholes := needless_decimals(column.values)):
+                notes.append(
+                    f"Ids that lost a '.0', as they are also written without: {len(wholes):,}."
+                )
+                column = column.renamed([wholes.get(value, value) for value in column.values])
+            column = merge_dates(_without_stand_ins(column, notes), options.day_first, notes)
+        cleaned.append(column)
+    if dropped := n_kept - np.count_nonzero(kept):
+        notes.append(f"{SUBTOTALS}: {dropped:,}.")
+    return cleaned, kept
+
+
+def _subtotals(ids: Sequence[Any]) -> set[Any]:
+    """Such as `Leeds Total` beside the id `Leeds`, or `Subtotal` among numbered ids."""
+    worded = {value: match for value in ids if (match := _SUBTOTAL.fullmatch(str(value)))}
+    others = set(ids).difference(worded)
+    numbered = len(others) > 1 and all(str(x)[-1].isdigit() or is_unknown(x) for x in others)
+
+    def is_subtotal(before: str | None, after: str | None) -> bool:
+        if (before or after) in others or fold(before) == "grand":
+            return True
+        return numbered and not after and (before is None or before[-1].isdigit())
+
+    return {value for value, match in worded.items() if is_subtotal(*match.groups())}
 
 
 def check_not_rounded(column: Column, what: str) -> None:

@@ -9,7 +9,7 @@ from workbench.errors import InputError
 from workbench.kernels.jit import Array
 from workbench.read.baskets import Entries
 from workbench.read.cells import find_item_separator, holds_baskets, split_cells
-from workbench.read.keys import Groups, check_not_rounded, group_rows
+from workbench.read.keys import SUBTOTALS, Groups, check_not_rounded, group_rows
 from workbench.read.names import find_column, with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
@@ -142,7 +142,7 @@ def _subtotals(item: Column, key: Column, notes: list[str]) -> Array:
     rows = item.where(lambda value: str(value).lower() in ("total", "subtotal", "sub-total"))
     if np.count_nonzero(rows) < max(2, len(key.values)):
         return np.zeros_like(rows)
-    notes.append(f"Lines dropped because they give a basket's total: {rows.sum():,}.")
+    notes.append(f"{SUBTOTALS}: {rows.sum():,}.")
     return rows
 
 

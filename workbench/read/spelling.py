@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -10,6 +10,10 @@ from workbench.read.baskets import Baskets
 
 # What word processors and spreadsheets put in place of a typed space or quote.
 _LOOK_ALIKES = str.maketrans("\u00a0\u202f‘’“”", "  ''\"\"")
+# An export writes ="007" so that a spreadsheet will show 007.
+_GUARDED = re.compile(r'="([^"]*)"')
+_DECIMAL = re.compile(r"\d+\.\d+")
+_FEWEST_TWINS = 3
 
 
 def trim(value: Any) -> Any:
@@ -18,12 +22,16 @@ def trim(value: Any) -> Any:
         return value
     if not value.isascii():
         value = normalize("NFC", value).strip().strip("\ufeff\u200b")
-    return value.strip() or None
+    value = value.strip()
+    if value.startswith('="') and (guarded := _GUARDED.fullmatch(value)):
+        value = guarded[1].strip()
+    return value or None
 
 
 def trim_all(values: Sequence[Any]) -> list[Any]:
     """`trim` of each value, and quick on millions of plain ids."""
-    if set(map(type, values)) == {str} and all(map(str.isascii, values)):
+    joined = "".join(values) if set(map(type, values)) == {str} else None
+    if joined is not None and joined.isascii() and '="' not in joined:
         return [text or None for text in map(str.strip, values)]
     return list(map(trim, values))
 
@@ -39,6 +47,18 @@ def shape(text: str) -> str:
     return re.sub(r"\d+", "0", text)
 
 
+def needless_decimals(values: Collection[Any]) -> dict[str, str]:
+    """7 for each 7.0, if several numbers are written both ways and none has a fraction.
+
+    A gap in a column makes a data frame write it so, and exports are then joined end to end.
+    """
+    decimals = [v for v in values if isinstance(v, str) and "." in v and _DECIMAL.fullmatch(v)]
+    wholes = {decimal: decimal.removesuffix(".0") for decimal in decimals}
+    if not wholes or any("." in whole for whole in wholes.values()):
+        return {}
+    return wholes if len(set(wholes.values()).intersection(values)) >= _FEWEST_TWINS else {}
+
+
 def choose_labels(counts: Mapping[Any, int], exact: bool, notes: list[str]) -> dict[Any, Any]:
     """The label for each spelling, given how often each occurs. A blank one gets None.
 
@@ -50,6 +70,9 @@ def choose_labels(counts: Mapping[Any, int], exact: bool, notes: list[str]) -> d
         notes.append(f"Labels trimmed or normalised: {len(changed):,} ({examples(changed)}).")
     if exact:
         return trimmed
+    if wholes := needless_decimals(set(trimmed.values())):
+        notes.append(f"Labels that lost a '.0', as they are also written without: {len(wholes):,}.")
+        trimmed = {spelling: wholes.get(label, label) for spelling, label in trimmed.items()}
     totals: Counter[str] = Counter()
     for spelling, label in trimmed.items():
         if isinstance(label, str):
