@@ -207,3 +207,11 @@ def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
     book.save(path := tmp_path / "book.xlsx")
     assert wb.load(path).to_lists() == BASKETS
     assert wb.load(path, sheet="Lists").to_lists() == [["rice", "salt"]]
+
+
+@pytest.mark.parametrize("remark", ["Page 1 of 3", "# Exported: 2024-03-01", "Source: till 2"])
+def test_remarks_between_baskets(read, remark):
+    lines = [",".join(row) for row in ROWS]
+    db = read("\n".join([*lines, remark, *lines, remark, "copyright poster", *lines]))
+    assert db.to_lists() == list(map(sorted, [*ROWS, *ROWS, ["copyright poster"], *ROWS]))
+    assert f"Remarks skipped between baskets: 2 ({remark!r})." in db.notes

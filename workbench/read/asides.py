@@ -54,10 +54,27 @@ def without_asides(baskets: Baskets, above: int, options: Options, notes: list[s
             raise _unsure_of_row(row, above + at, options)
         else:
             break
-    if not asides:
-        return baskets
+    between = sorted(set(_remarks_between(baskets, filled[1:])).difference(asides))
     notes += [f"Skipped the row {examples(rows[at])}." for at in sorted(asides)]
-    return baskets.without_rows(asides)
+    if between:
+        remarks = examples(dict.fromkeys(rows[at][0] for at in between))
+        notes.append(f"Remarks skipped between baskets: {len(between):,} ({remarks}).")
+    return baskets.without_rows(asides + between) if asides or between else baskets
+
+
+def _remarks_between(baskets: Baskets, places: Array) -> list[int]:
+    """The rows such as `Page 1 of 3` that are left among baskets when pages or files are joined."""
+    lone = places[np.diff(baskets.indptr)[places] == 1]
+    codes = baskets.indices[baskets.indptr[lone]]
+    n_alone = np.bincount(codes, minlength=len(baskets.labels))
+    only_alone = n_alone == np.bincount(baskets.indices, minlength=len(n_alone))
+    texts = {code: baskets.labels[code] for code in np.flatnonzero(only_alone).tolist()}
+    remarks = [
+        code
+        for code, text in texts.items()
+        if re.search(r": |\d of \d", text) and is_remark(text.removeprefix("# "))
+    ]
+    return list(lone[np.isin(codes, remarks)].tolist())
 
 
 def is_remark(text: str) -> bool:
