@@ -78,3 +78,9 @@ def test_huge_results_and_long_labels():
         assert drawn(figure).get_position().width > 0.25
     with pytest.raises(ValueError, match="legible"):
         plots.network(found, top=5000)
+
+
+def test_a_profile_of_one_decade_has_several_ticks():
+    axes = drawn(plots.profile_curve(wb.profile([[0, 1]] * 600 + [[0]] * 7000)))
+    low, high = sorted(axes.get_xlim())
+    assert [x for x in axes.get_xticks() if low <= x <= high] == [1000, 2000, 5000]

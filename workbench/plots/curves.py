@@ -6,13 +6,8 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.ticker import (
     EngFormatter,
-    FuncFormatter,
-    LogLocator,
-    NullFormatter,
-    PercentFormatter,
 )
 
 from workbench.plots.style import (
@@ -30,6 +25,7 @@ from workbench.plots.style import (
     as_text,
     label_axes,
     new_figure,
+    set_scale,
 )
 
 # Thin lines in red and in orange look alike, so orange comes late.
@@ -63,8 +59,8 @@ def curves(
         looks = zip(cycle(_COLOURS), cycle(MARKERS), cycle([8.5, 5.5, 4.5, 3.5]), strict=False)
         for name, look in zip(series, looks, strict=False):
             _mean_and_range(axes, panel[panel[by] == name], x, y, as_text(name), *look)
-        _set_scale(axes, axes.xaxis, x_scale)
-        _set_scale(axes, axes.yaxis, y_scale)
+        set_scale(axes, axes.xaxis, x_scale)
+        set_scale(axes, axes.yaxis, y_scale)
         axes.xaxis.set_inverted(falling)
         label_axes(axes, as_text(title), as_text(x), as_text(y))
     key = figure.axes[0].get_legend_handles_labels()
@@ -102,8 +98,8 @@ def impurity(
         text = f"The paper has about\n{place[1]:.0%} by support"
         offset = (-14, 10) if place[1] < 0.5 else (9, -8)
         axes.annotate(text, place, offset, textcoords="offset points", size=9, color=INK)
-    _set_scale(axes, axes.xaxis, x_scale)
-    _set_scale(axes, axes.yaxis, "share")
+    set_scale(axes, axes.xaxis, x_scale)
+    set_scale(axes, axes.yaxis, "share")
     label_axes(axes, "", x_label, "Itemsets that hold a noise item")
     _note(axes, title, (0, 1.03), (-46, 28), INK, size=14, weight="bold")
     _note(axes, subtitle, (0, 1.03), (-46, 12), GREY)
@@ -139,7 +135,7 @@ def ranges(
         axes.hlines(range(len(names)), spread["min"], spread["max"], color=BLUE)
         axes.plot(spread["mean"], range(len(names)), "o", color=BLUE, markersize=5, label="ours")
         axes.axvline(reported[column], color=RED, linestyle="--", linewidth=1.2, label="paper")
-        _set_scale(axes, axes.xaxis, scale, steps=(1,))
+        set_scale(axes, axes.xaxis, scale, steps=(1,))
         if scale == "log":
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         label_axes(axes, as_text(column))
@@ -156,18 +152,3 @@ def _mean_and_range(
     spread = runs.groupby(x)[y].agg(["mean", "min", "max"])
     axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.14, lw=0)
     axes.plot(spread["mean"], color=colour, marker=marker, markersize=size, lw=1.8, label=name)
-
-
-def _set_scale(axes: Axes, axis: Axis, scale: str, steps: tuple[int, ...] = (1, 2, 5)) -> None:
-    name = "x" if axis is axes.xaxis else "y"
-    if scale == "share":
-        axes.set(**{f"{name}lim": (-0.03, 1.03)})
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
-    elif scale == "log":
-        axes.set(**{f"{name}scale": "log"})
-        low, high = sorted(axis.get_view_interval())
-        axis.set_major_locator(LogLocator(subs=steps if high < 300 * low else (1,)))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-        axis.set_minor_formatter(NullFormatter())
-    elif scale != "linear":
-        raise ValueError(f"A scale is 'linear', 'log' or 'share', not {scale!r}.")

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
-
 from workbench.plots.parts import blank
-from workbench.plots.style import BLUE, Plot, label_axes, new_figure
+from workbench.plots.style import BLUE, Plot, label_axes, new_figure, set_scale
 
 
 def profile_curve(profile: Any) -> Plot:
@@ -19,15 +17,12 @@ def profile_curve(profile: Any) -> Plot:
         frame = frame[frame["level"] < float("inf")]
     figure, axes = new_figure(height=3.6)
     thresholds = frame["level" if by_level else "min_count"]
-    axes.loglog(
+    axes.plot(
         thresholds, frame["patterns"], color=BLUE, marker="o" if len(frame) < 60 else "", ms=4
     )
-    axes.invert_xaxis()
     for axis in (axes.xaxis, axes.yaxis):
-        low, high = sorted(axis.get_view_interval())
-        plain = StrMethodFormatter("{x:,.10g}")
-        axis.set_major_formatter(plain)
-        axis.set_minor_formatter(plain if high < 8 * low else NullFormatter())
+        set_scale(axes, axis, "log")
+    axes.invert_xaxis()
     threshold = "Level" if by_level else "Least number of baskets (min_count)"
     label_axes(axes, "Patterns at each threshold", threshold, "Patterns")
     return figure

@@ -5,8 +5,10 @@ from typing import Any
 
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -69,3 +71,18 @@ def as_text(label: object, width: int | None = None) -> str:
     text = text if width is None else shortened(text, width)
     # A legend skips a label that starts with an underscore, unless a zero-width space leads.
     return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def set_scale(axes: Axes, axis: Axis, scale: str, steps: tuple[int, ...] = (1, 2, 5)) -> None:
+    name = "x" if axis is axes.xaxis else "y"
+    if scale == "share":
+        axes.set(**{f"{name}lim": (-0.03, 1.03)})
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    elif scale == "log":
+        axes.set(**{f"{name}scale": "log"})
+        low, high = sorted(axis.get_view_interval())
+        axis.set_major_locator(LogLocator(subs=steps if high < 300 * low else (1,)))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+        axis.set_minor_formatter(NullFormatter())
+    elif scale != "linear":
+        raise ValueError(f"A scale is 'linear', 'log' or 'share', not {scale!r}.")
