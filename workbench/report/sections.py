@@ -70,9 +70,10 @@ def groups(study: Analysis) -> None:
             first=next(by_size.itertuples()),
         )
     if len(pairs):
+        which = f"The {len(pairs):,} strongest" if len(pairs) == PAIRS_LISTED else "All the"
         caption = (
-            "Pairs that are beyond chance, before any is left out. beyond_basket_size is no where "
-            "large baskets alone could explain the pair."
+            f"{which} pairs that are beyond chance, whether or not a group holds them. If large "
+            "baskets alone could explain a pair, beyond_basket_size says no."
         )
         _table(pairs, "pairs", caption, rows=200)
 
@@ -119,10 +120,8 @@ def by_support(study: Analysis) -> None:
     listed = [set(group) for group in study.groups["itemset"]]
     shared = sum(any(group.issuperset(s) for group in listed) for s in common["itemset"])
     article.say(
-        """
-        Here the {n} commonest are made of {items} items. Their median lift is {lift:.2f}, and
-        {shared} of them {lie} within a group above.
-        """,
+        "Here the {n} commonest are made of {items} items. Their median lift is {lift:.2f}"
+        + (", and {shared} of them {lie} within a group above." if listed else "."),
         n=len(common),
         items=len(set().union(*common["itemset"])),
         lift=common["lift"].median(),
@@ -150,17 +149,17 @@ def by_support(study: Analysis) -> None:
 def what_was_read(study: Analysis) -> None:
     db = study.db
     sizes = np.diff(db.indptr) if len(db) else np.zeros(1, np.int64)
+    small = np.mean(sizes < 2)
     article.say(
-        """
-        {n:,} baskets hold {entries:,} entries of {m:,} different items. The median basket has
-        {median:g} and the largest {largest:,}, and {small:.0%} have fewer than two.
-        """,
+        "{n:,} baskets hold {entries:,} entries of {m:,} different items. The median basket has "
+        "{median:g} and the largest {largest:,}"
+        + (", and {small:.0%} have fewer than two." if small >= 0.01 else "."),
         n=len(db),
         entries=int(sizes.sum()),
         m=db.n_items,
         median=np.median(sizes),
         largest=int(sizes.max()),
-        small=np.mean(sizes < 2),
+        small=small,
     )
     notes = "".join(f"\n- {{notes[{at}]}}" for at in range(len(db.notes)))
     heading = "What was assumed, merged or dropped, which bears on every figure here:\n"
