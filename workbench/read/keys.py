@@ -63,8 +63,8 @@ def _cleaned(
         is_text = column.values and isinstance(column.values[0], str)
         if is_text and not (text := "".join(map(str, column.values)).lower()).isdigit():
             check_not_rounded(column, "baskets")
-            if any(word in text for word in _SUMMARIES):
-                is_subtotal = _subtotals(column.values).__contains__
+            if any(word in text for word in _SUMMARIES) and (found := _subtotals(column.values)):
+                is_subtotal = found.__contains__
                 kept, column = kept & ~column.where(is_subtotal), column.without(is_subtotal)
             if ".0" in text and (wholes := needless_decimals(column.values)):
                 notes.append(
@@ -81,6 +81,8 @@ def _cleaned(
 def _subtotals(ids: Sequence[Any]) -> set[Any]:
     """Such as `Leeds Total` beside the id `Leeds`, or `Subtotal` among numbered ids."""
     worded = {value: match for value in ids if (match := _SUBTOTAL.fullmatch(str(value)))}
+    if not worded:
+        return set()
     others = set(ids).difference(worded)
     numbered = len(others) > 1 and all(str(x)[-1].isdigit() or is_unknown(x) for x in others)
 
