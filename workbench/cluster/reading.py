@@ -19,13 +19,13 @@ from workbench.read import check_not_flags
 from workbench.read.baskets import Baskets
 from workbench.read.cells import find_item_separator
 from workbench.read.inference import choose_layout
-from workbench.read.keys import group_rows
+from workbench.read.keys import group_rows, has_numbered_ids
 from workbench.read.layouts import read_sheet
 from workbench.read.long import long_columns, unsure_of_columns
 from workbench.read.names import with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS, column_roles
-from workbench.read.sheet import Column, Sheet, any_filled
+from workbench.read.sheet import Sheet, any_filled
 from workbench.read.values import is_unknown
 
 _FILLED_DOWN = "Lines with no id that joined"
@@ -81,18 +81,13 @@ def settle(opened: Opened) -> Reading:
         _has_header(sheet),
         [note for note in notes[len(opened.notes) :] if not is_counted(note)],
         left_out,
-        [key for key in options.basket if sheet.from_file and _is_numbered(sheet[key])],
+        [key for key in options.basket if sheet.from_file and has_numbered_ids(sheet[key])],
         any(note.startswith(_FILLED_DOWN) for note in notes),
     )
 
 
 def _has_header(found: Sheet | Baskets) -> bool:
     return isinstance(found, Sheet) and any(isinstance(name, str) and name for name in found.names)
-
-
-def _is_numbered(column: Column) -> bool:
-    ids = (str(value)[-1].isdigit() or is_unknown(value) for value in column.values)
-    return len(column.values) >= MANY_ROWS and all(ids)
 
 
 def read_block(opened: Opened, reading: Reading, keyed: bool) -> Block:

@@ -6,9 +6,7 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import (
-    EngFormatter,
-)
+from matplotlib.ticker import EngFormatter
 
 from workbench.plots.style import (
     BLUE,

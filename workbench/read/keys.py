@@ -12,14 +12,11 @@ from workbench.read.dates import merge_dates
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
 from workbench.read.sheet import Column, Sheet, any_filled
-from workbench.read.spelling import fold, needless_decimals
-from workbench.read.values import is_unknown
+from workbench.read.spelling import needless_decimals
+from workbench.read.subtotals import note_subtotals, subtotal_ids
+from workbench.read.values import are_numbered, is_unknown
 
 _ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")
-_SUMMARIES = ("total", "count", "sum", "average", "ergebnis", "anzahl")
-_SUMMARY = rf"(?:sub-?|gesamt)?(?:{'|'.join(_SUMMARIES)})s?"
-_SUBTOTAL = re.compile(rf"(?:(.+) )?{_SUMMARY}:?|(?:sub-?)?total(?: for| of|:)? (.+)", re.I)
-SUBTOTALS = "Lines dropped because they give a basket's total"
 
 
 class Groups(NamedTuple):
@@ -40,7 +37,10 @@ def group_rows(
         if column.holds_lists and not column.is_index:
             raise InputError(f"Column {column.name!r} holds lists, so it cannot name a basket.")
     if sheet.from_file:
-        keys, kept = _cleaned(keys, kept, options, notes)
+        keys, n_kept = list(keys), np.count_nonzero(kept)
+        for at, column in enumerate(keys):
+            keys[at], kept = _cleaned(column, kept, options, notes)
+        note_subtotals(int(n_kept - np.count_nonzero(kept)), notes)
         keys = _filled_down(keys, kept, notes)
     named = kept.copy()
     for column in keys:
@@ -55,43 +55,21 @@ def group_rows(
 
 
 def _cleaned(
-    keys: Sequence[Column], kept: Array, options: Options, notes: list[str]
-) -> tuple[list[Column], Array]:
-    """A file's keys with one spelling for each id, and the kept rows less those of subtotals."""
-    cleaned, n_kept = [], np.count_nonzero(kept)
-    for column in keys:
-        is_text = column.values and isinstance(column.values[0], str)
-        if is_text and not (text := "".join(map(str, column.values)).lower()).isdigit():
-            check_not_rounded(column, "baskets")
-            if any(word in text for word in _SUMMARIES) and (found := _subtotals(column.values)):
-                is_subtotal = found.__contains__
-                kept, column = kept & ~column.where(is_subtotal), column.without(is_subtotal)
-            if ".0" in text and (wholes := needless_decimals(column.values)):
-                notes.append(
-                    f"Ids that lost a '.0', as they are also written without: {len(wholes):,}."
-                )
-                column = column.renamed([wholes.get(value, value) for value in column.values])
-            column = merge_dates(_without_stand_ins(column, notes), options.day_first, notes)
-        cleaned.append(column)
-    if dropped := n_kept - np.count_nonzero(kept):
-        notes.append(f"{SUBTOTALS}: {dropped:,}.")
-    return cleaned, kept
-
-
-def _subtotals(ids: Sequence[Any]) -> set[Any]:
-    """Such as `Leeds Total` beside the id `Leeds`, or `Subtotal` among numbered ids."""
-    worded = {value: match for value in ids if (match := _SUBTOTAL.fullmatch(str(value)))}
-    if not worded:
-        return set()
-    others = set(ids).difference(worded)
-    numbered = len(others) > 1 and all(str(x)[-1].isdigit() or is_unknown(x) for x in others)
-
-    def is_subtotal(before: str | None, after: str | None) -> bool:
-        if (before or after) in others or fold(before) == "grand":
-            return True
-        return numbered and not after and (before is None or before[-1].isdigit())
-
-    return {value for value, match in worded.items() if is_subtotal(*match.groups())}
+    column: Column, kept: Array, options: Options, notes: list[str]
+) -> tuple[Column, Array]:
+    """A file's key with one spelling for each id, and the kept rows less those of subtotals."""
+    if not column.values or not isinstance(column.values[0], str):
+        return column, kept
+    if (joined := "".join(map(str, column.values)).lower()).isdigit():
+        return column, kept
+    check_not_rounded(column, "baskets")
+    if subtotals := subtotal_ids(column.values, joined):
+        is_subtotal = subtotals.__contains__
+        kept, column = kept & ~column.where(is_subtotal), column.without(is_subtotal)
+    if ".0" in joined and (wholes := needless_decimals(column.values)):
+        notes.append(f"Ids that lost a '.0', as they are also written without: {len(wholes):,}.")
+        column = column.renamed([wholes.get(value, value) for value in column.values])
+    return merge_dates(_without_stand_ins(column, notes), options.day_first, notes), kept
 
 
 def check_not_rounded(column: Column, what: str) -> None:
@@ -103,10 +81,14 @@ def check_not_rounded(column: Column, what: str) -> None:
             )
 
 
+def has_numbered_ids(column: Column) -> bool:
+    return len(column.values) >= MANY_ROWS and are_numbered(column.values)
+
+
 def _without_stand_ins(column: Column, notes: list[str]) -> Column:
     """Among many numbered ids, NA or NULL means no id, and not one huge basket."""
     words = [value for value in column.values if not str(value)[-1].isdigit()]
-    if not words or len(column.values) < MANY_ROWS or not all(map(is_unknown, words)):
+    if not words or not has_numbered_ids(column):
         return column
     notes.append(f"Took {words[0]!r} in {column.name!r} to mean that a line has no id.")
     return column.without(is_unknown)

@@ -9,12 +9,13 @@ from workbench.errors import InputError
 from workbench.kernels.jit import Array
 from workbench.read.baskets import Entries
 from workbench.read.cells import find_item_separator, holds_baskets, split_cells
-from workbench.read.keys import SUBTOTALS, Groups, check_not_rounded, group_rows
+from workbench.read.keys import Groups, check_not_rounded, group_rows
 from workbench.read.names import find_column, with_role
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS
 from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet
 from workbench.read.spelling import examples, fold
+from workbench.read.subtotals import subtotal_lines
 from workbench.read.values import is_positive, is_unknown
 
 
@@ -110,7 +111,7 @@ def read_long(sheet: Sheet, options: Options, notes: list[str]) -> tuple[list[En
     if names.quantity is not None:
         kept = _bought(sheet[names.quantity], notes)
     if sheet.from_file and not listed and len(keys) == 1:
-        kept &= ~_subtotals(item, keys[0], notes)
+        kept &= ~subtotal_lines(item, keys[0], notes)
     if blank := np.count_nonzero(kept & (item.codes < 0)):
         notes.append(f"Lines dropped because they name no item: {blank:,}.")
     groups = group_rows(sheet, keys, kept & (item.codes >= 0), options, notes)
@@ -135,15 +136,6 @@ def _check_not_spaced(item: Column) -> None:
             f"Each cell of {item.name!r} may hold several items ({examples(item.values)}). Give "
             "item_separator=' ' if spaces part them, or item_separator=',' if they do not."
         )
-
-
-def _subtotals(item: Column, key: Column, notes: list[str]) -> Array:
-    """The lines called Total or the like, if there is one for every basket, as on a receipt."""
-    rows = item.where(lambda value: str(value).lower() in ("total", "subtotal", "sub-total"))
-    if np.count_nonzero(rows) < max(2, len(key.values)):
-        return np.zeros_like(rows)
-    notes.append(f"{SUBTOTALS}: {rows.sum():,}.")
-    return rows
 
 
 def _bought(quantity: Column, notes: list[str]) -> Array:

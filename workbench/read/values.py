@@ -1,7 +1,7 @@
 """What a cell means: a truth value, a quantity or a number, however it is spelled."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -31,6 +31,11 @@ _WITH_MARK = {
 def is_unknown(value: Any) -> bool:
     """Whether a value is a usual stand-in for a number that is not known."""
     return isinstance(value, str) and value.strip().lower() in _UNKNOWN
+
+
+def are_numbered(ids: Iterable[Any]) -> bool:
+    """Whether each id ends in a digit, or stands in for a missing one."""
+    return all(str(value)[-1].isdigit() or is_unknown(value) for value in ids)
 
 
 def is_number(value: Any) -> bool:
