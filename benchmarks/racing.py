@@ -11,7 +11,7 @@ import workbench as wb
 from benchmarks.cells import Cell, cells_of
 from benchmarks.contestants import Contestant, ours, peers
 from benchmarks.timing import measure
-from workbench.driver import thread_count
+from workbench.threads import thread_count
 
 _LONGEST = 30.0
 

@@ -12,7 +12,7 @@ _HOME = {
     "Not": "labels",
     "Transactions": "transactions",
     # Reading
-    "load": "read",
+    "load": "loading",
     # Generating
     "corrupt": "generate",
     "quest": "generate",
@@ -26,14 +26,14 @@ _HOME = {
     "rules": "mine",
     "profile": "mine",
     # Measuring
-    "bounds": "derivation",
+    "bounds": "mine.one_itemset",
     "explain": "explanation",
     "measures": "measures",
-    "strength": "measures.strength",
+    "strength": "mine.one_itemset",
     # Results
-    "Itemsets": "patterns",
-    "Rules": "patterns",
-    "read_result": "patterns.store",
+    "Itemsets": "results",
+    "Rules": "results",
+    "read_result": "results.reopen",
     # Looking
     "article": "article",
     "explore": "explorer",

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Array, offsets
 from workbench.errors import InputError, did_you_mean
-from workbench.kernels.baskets import gather_rows, mark_matches, rename_items
-from workbench.kernels.jit import Array
+from workbench.kernels.basket_scans import gather_rows, mark_matches, rename_items
 from workbench.labels import Label, Not, label_order
 
 
@@ -142,26 +142,6 @@ class Transactions(Catalogue):
         else:
             ids = [self.ids[row] for row in rows]
         return Transactions(indptr, indices, self.labels, ids=ids, notes=self.notes)
-
-
-def as_baskets(source: Any) -> Any:
-    """`source` if it is already loaded, here or on a cluster, and otherwise `load(source)`."""
-    if isinstance(source, Catalogue):
-        return source
-    if hasattr(type(source), "catalogue"):
-        raise ValueError(
-            "This takes baskets, and was given a mining result. Its baskets are .data."
-        )
-    from workbench.read import load
-
-    return load(source)
-
-
-def offsets(lengths: Array) -> Array:
-    """Where each row starts, and where the last one ends."""
-    indptr = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=indptr[1:])
-    return indptr
 
 
 def take_rows(indptr: Array, indices: Array, rows: Array) -> tuple[Array, Array]:

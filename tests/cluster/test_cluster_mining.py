@@ -17,8 +17,10 @@ dask = pytest.importorskip("dask")
 from dask import bag  # noqa: E402
 
 from workbench import cluster  # noqa: E402
-from workbench.cluster import blocks, counting, search  # noqa: E402
-from workbench.mine import collectors  # noqa: E402
+from workbench.cluster import blocks  # noqa: E402
+from workbench.cluster import partition_counts as counting  # noqa: E402
+from workbench.cluster import pfp as search  # noqa: E402
+from workbench.search import collectors  # noqa: E402
 
 
 def spread(client, baskets, cuts=(0, 1, 150)):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import workbench as wb
-from workbench.cli.reading import add_reading_arguments, reading_options
+from workbench.cli.load_arguments import add_reading_arguments, reading_options
 from workbench.read.bins import name_bins
 from workbench.read.spelling import choose_labels
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench import tables
+from workbench.article import table_formats
 from workbench.batch import folders
 from workbench.batch.inputs import digest
 from workbench.errors import did_you_mean
@@ -65,13 +65,13 @@ def varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
 
 def stacked(
     out: Path, found: Sequence[Found], parameters: Sequence[str], rows: int | None = None
-) -> list[tables.Column]:
+) -> list[table_formats.Column]:
     """The runs' tables one under another, led by the run's name and its `parameters`."""
     runs: list[str] = []
     settings: dict[str, list[Any]] = {name: [] for name in parameters}
     body: dict[str, list[Any]] = {}
     for name, manifest, entry in found:
-        columns = tables.read_csv(out / name / entry["file"], entry["kinds"], rows)
+        columns = table_formats.read_csv(out / name / entry["file"], entry["kinds"], rows)
         start, length = len(runs), len(columns[0].cells) if columns else 0
         runs += [name] * length
         for key, cells in settings.items():
@@ -82,11 +82,11 @@ def stacked(
         body.update({heading: [None] * start for heading in own if heading not in body})
         for heading, cells in body.items():
             cells += own.get(heading) or [None] * length
-    lead = [tables.Column(_unused("run", body | settings, "_name"), runs)]
+    lead = [table_formats.Column(_unused("run", body | settings, "_name"), runs)]
     for key, cells in settings.items():
         if body.get(key) != cells:
-            lead.append(tables.Column(_unused(key, body, "_parameter"), cells))
-    return lead + [tables.Column(*column) for column in body.items()]
+            lead.append(table_formats.Column(_unused(key, body, "_parameter"), cells))
+    return lead + [table_formats.Column(*column) for column in body.items()]
 
 
 def _unused(name: str, taken: Mapping[str, Any], suffix: str) -> str:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench import tables
-from workbench.article import VERDICTS
+from workbench.article import table_formats
+from workbench.article.elements import VERDICTS
 from workbench.batch import folders
 from workbench.batch.gathering import LISTING, read_listing, stacked, varying
 from workbench.batch.inputs import digest
@@ -123,9 +123,11 @@ def _compare(
         if in_line:
             for heading, cells in columns:
                 taken = heading in figures or heading in differing
-                by_run = dict(zip(run.cells, tables.shown(cells), strict=True))
+                by_run = dict(zip(run.cells, table_formats.shown(cells), strict=True))
                 figures[f"{heading} ({name})" if taken else heading] = by_run
         else:
             note = f"The first {each:,} of each run's rows." if max(sizes) > each else ""
-            compared.append((name, tables.to_html(columns if differing else [run, *columns], note)))
+            compared.append(
+                (name, table_formats.to_html(columns if differing else [run, *columns], note))
+            )
     return figures, compared

@@ -10,7 +10,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from workbench import __version__, article
+from workbench import __version__
+from workbench.article.elements import FOLDER_VARIABLE, RECORD_KEY
 from workbench.batch import inputs
 from workbench.batch.execution import execute
 from workbench.batch.folders import MANIFEST, write_record
@@ -18,7 +19,7 @@ from workbench.batch.jobs import Job
 from workbench.batch.notebooks import notebook_bytes, without_machine_paths
 from workbench.batch.page import report_page
 from workbench.batch.parameters import inject
-from workbench.driver import THREADS_VARIABLE
+from workbench.threads import THREADS_VARIABLE
 
 _LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "papermill", "pyarrow", "scipy")
 _THREAD_VARIABLES = (
@@ -41,7 +42,7 @@ def make(job: Job, draft: Path, threads: int, stopped: Callable[[], bool] = lamb
     notebook = deepcopy(source.notebook)
     inject(notebook, job.given)
     variables = dict.fromkeys(_THREAD_VARIABLES, str(threads))
-    variables[article.FOLDER_VARIABLE] = str(draft.resolve())
+    variables[FOLDER_VARIABLE] = str(draft.resolve())
     opened = execute(notebook, job.cwd, source.path.parent, variables, job.timeout, stopped)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     for output in outputs:
@@ -91,7 +92,7 @@ def _dependencies(
 
 
 def _records(outputs: list[Any], kind: str) -> list[dict[str, Any]]:
-    left = (output.get("metadata", {}).get(article.RECORD_KEY, {}) for output in outputs)
+    left = (output.get("metadata", {}).get(RECORD_KEY, {}) for output in outputs)
     return [record[kind] for record in left if kind in record]
 
 

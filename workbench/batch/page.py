@@ -14,7 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from workbench.article import RECORD_KEY
+from workbench.article.elements import RECORD_KEY
 from workbench.batch.rendering import render
 
 _ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:align|aligned|eqnarray)\*?\}")

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from workbench.batch import folders, inputs
 from workbench.batch.jobs import Job, RunFailed
-from workbench.driver import thread_count
+from workbench.threads import thread_count
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.2

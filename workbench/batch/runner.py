@@ -14,7 +14,7 @@ from workbench.batch.index import Outcome, check_index_free, write_index
 from workbench.batch.inputs import STATE_FOLDER
 from workbench.batch.jobs import Job, RunFailed
 from workbench.batch.plan import Plan
-from workbench.driver import thread_count
+from workbench.threads import thread_count
 
 # Each run holds its own data, so more than a few at once must be asked for.
 _USUAL_JOBS = 4

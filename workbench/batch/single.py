@@ -10,7 +10,7 @@ from typing import Any
 from workbench.batch import folders
 from workbench.batch.jobs import Job, Source
 from workbench.batch.notebooks import find_notebook
-from workbench.driver import thread_count
+from workbench.threads import thread_count
 
 
 def run_notebook(

@@ -13,7 +13,7 @@ from decimal import Decimal
 from typing import Any
 
 import workbench
-from workbench.cli.reading import add_reading_arguments, reading_options
+from workbench.cli.load_arguments import add_reading_arguments, reading_options
 from workbench.labels import Not, label_text, set_text
 
 _FAMILIES = ("frequent", "closed", "maximal", "generators", "non_derivable", "collective", "rules")
@@ -139,7 +139,7 @@ def _with_flags(message: str) -> str:
 
 def _check_destination(out: str, inputs: list[str | None]) -> None:
     """Refuse before the work, and not after it."""
-    from workbench.patterns.store import check_suffix
+    from workbench.results.store import check_suffix
 
     target = os.path.expanduser(out)
     sources = [os.path.expanduser(source) for source in inputs if source]
@@ -159,8 +159,8 @@ def _label(text: str, labels: tuple[Any, ...]) -> Any:
 
 
 def _write_csv(found: Any) -> None:
-    from workbench.patterns.store_columns import Spelling
-    from workbench.patterns.store_csv import write_table
+    from workbench.results.store_columns import Spelling
+    from workbench.results.store_csv import write_table
 
     write_table(sys.stdout.buffer, found, Spelling(found, label_text), found.numbers())
 

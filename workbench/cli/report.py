@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from workbench.cli.reading import add_reading_arguments, reading_options
+from workbench.cli.load_arguments import add_reading_arguments, reading_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from dask.sizeof import sizeof
 
+from workbench.arrays import Array, offsets
 from workbench.counting import Counter
-from workbench.kernels.jit import Array
 from workbench.read.baskets import number
-from workbench.transactions import Transactions, offsets
+from workbench.transactions import Transactions
 
 # The first pass counts pairs too while their table is small and the baskets are short.
 MOST_PAIRED_ITEMS = 2048

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from distributed import Client, Future
 
+from workbench.arrays import offsets
 from workbench.cluster.blocks import Block, Census
 from workbench.cluster.tasks import compute, dropped_on_error, each, folded, start
 from workbench.errors import InputError
 from workbench.labels import Label
-from workbench.transactions import Catalogue, Transactions, offsets
+from workbench.transactions import Catalogue, Transactions
 
 MOST_BASKETS = 2**31 - 2
 _NEEDS_BASKETS = ("indptr", "indices", "ids", "matches", "take", "to_lists", "to_sparse")

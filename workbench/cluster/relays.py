@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import offsets
 from workbench.cluster.tasks import stopper
 from workbench.kernels.cubes import HEADER
-from workbench.mine.collectors import Best, Chunk, Collector, Everything, Histogram
-from workbench.transactions import offsets
+from workbench.search.collectors import Best, Chunk, Collector, Everything, Histogram
 
 _NO_RECORDS = np.empty(0, np.int32)
 

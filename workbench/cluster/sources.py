@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from workbench.arrays import spans
 from workbench.errors import InputError
-from workbench.patterns.sets import spans
 from workbench.read import open_source
 from workbench.read.baskets import Baskets
 from workbench.read.files import read_bytes

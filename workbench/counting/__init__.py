@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Array, offsets, spans
 from workbench.counting.runs import Baskets, Pairs, RunCounter, Tally
-from workbench.driver import thread_count
-from workbench.kernels.jit import Array
-from workbench.patterns.sets import Sets, spans
-from workbench.transactions import Transactions, offsets
+from workbench.patterns.sets import Sets
+from workbench.threads import thread_count
+from workbench.transactions import Transactions
 
 __all__ = ["Counter", "Pairs", "Tally", "closures", "count_sets", "count_violations", "counter_for"]
 

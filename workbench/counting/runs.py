@@ -7,13 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.driver import parallel_map
-from workbench.kernels.counting import WIDEST, Shelf, count_pairs, fill_blocks, tally, tally_blocks
-from workbench.kernels.jit import Array
+from workbench.arrays import Array, offsets, run_bounds, spans
 from workbench.kernels.machine import LANES, aligned_words
-from workbench.kernels.rows import index_baskets, new_buffer
-from workbench.patterns.sets import run_bounds, spans
-from workbench.transactions import Transactions, offsets
+from workbench.kernels.projection import index_baskets, new_buffer
+from workbench.kernels.support_counts import (
+    WIDEST,
+    Shelf,
+    count_pairs,
+    fill_blocks,
+    tally,
+    tally_blocks,
+)
+from workbench.threads import parallel_map
+from workbench.transactions import Transactions
 
 _TASK_WORK = 100_000_000  # Vector operations or entries read: well under a second.
 _SMALLEST_TASK = 300_000

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.driver import parallel_map
+from workbench.arrays import Array, offsets
 from workbench.generate.streams import (
     Purpose,
     blocks,
@@ -14,8 +14,9 @@ from workbench.generate.streams import (
     check_whole,
     stream,
 )
-from workbench.kernels.jit import Array
-from workbench.transactions import Transactions, as_baskets, offsets
+from workbench.read import read_source
+from workbench.threads import parallel_map
+from workbench.transactions import Transactions
 
 
 class Corrupted(Transactions):
@@ -42,7 +43,7 @@ def corrupt(
     check_between(0, 1, probability=probability)
     check_whole(0, seed=seed)
     check_whole(0, 10_000_000, n_corrupt=n_corrupt)
-    data = as_baskets(db)
+    data = read_source(db)
     check_entries(len(data) * n_corrupt)
     taken = {str(label).casefold() for label in data.labels}
     free = (name for number in count() if (name := f"corrupt-{number}") not in taken)
@@ -70,7 +71,7 @@ def shuffle_items(db: Any, *, seed: int = 0) -> Transactions:
     from scipy.sparse import csc_array
 
     check_whole(0, seed=seed)
-    data = as_baskets(db)
+    data = read_source(db)
     rng = stream(seed, Purpose.SHUFFLING)
     starts = offsets(data.item_counts)
     baskets = np.empty(starts[-1], np.int32)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.arrays import offsets
 from workbench.generate.streams import (
     Purpose,
     blocks,
@@ -13,7 +14,7 @@ from workbench.generate.streams import (
     stream,
 )
 from workbench.labels import Label, Not
-from workbench.transactions import Transactions, offsets
+from workbench.transactions import Transactions
 
 
 class Planted(Transactions):

@@ -5,7 +5,8 @@ new length, and the new items. An item written as `~code` is optional, so a reco
 items is a cube: it stands for 2 ** p sets that share one count.
 """
 
-from workbench.kernels.jit import Array, inline, kernel, step
+from workbench.arrays import Array
+from workbench.kernels.jit import inline, kernel, step
 from workbench.kernels.machine import LOW_HALF, Pointer, at
 from workbench.kernels.ordering import sort_words
 

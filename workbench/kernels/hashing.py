@@ -1,6 +1,7 @@
 """An exact hash index over rows of equal length."""
 
-from workbench.kernels.jit import Array, kernel
+from workbench.arrays import Array
+from workbench.kernels.jit import kernel
 from workbench.kernels.machine import at, mix, prefetch
 
 _AHEAD = 16

@@ -11,11 +11,8 @@ from typing import Any
 
 import numba
 from numba.core import event
-from numpy.typing import NDArray
 
-from workbench.driver import PROGRESS_VARIABLE
-
-Array = NDArray[Any]
+from workbench.threads import PROGRESS_VARIABLE
 
 _njit: Any = numba.njit
 _FOLDER = Path(__file__).parent

@@ -13,7 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 
-from workbench.kernels.jit import Array, inline
+from workbench.arrays import Array
+from workbench.kernels.jit import inline
 
 intrinsic: Any = _intrinsic
 Pointer = Any

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from numba import extending, types
 
-from workbench.kernels.jit import Array, inline, object_kernel
+from workbench.arrays import Array
+from workbench.kernels.jit import inline, object_kernel
 
 _types: Any = types
 _intrinsic: Any = extending.intrinsic

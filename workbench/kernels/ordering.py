@@ -1,6 +1,7 @@
 """Sorting: short runs of keys inside other kernels, and itemsets by their labels."""
 
-from workbench.kernels.jit import Array, inline, kernel, step
+from workbench.arrays import Array
+from workbench.kernels.jit import inline, kernel, step
 from workbench.kernels.machine import Pointer, at, prefetch
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from workbench.kernels.jit import Array, inline, kernel
+from workbench.arrays import Array
+from workbench.kernels.jit import inline, kernel
 
 # A pool may be too small or too noisy ever to fill a basket.
 FRUITLESS_DRAWS = 100

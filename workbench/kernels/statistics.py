@@ -3,7 +3,8 @@
 from math import exp, lgamma, log, log1p
 from typing import NamedTuple
 
-from workbench.kernels.jit import Array, inline, kernel
+from workbench.arrays import Array
+from workbench.kernels.jit import inline, kernel
 
 _NEGLIGIBLE = 1e-17
 

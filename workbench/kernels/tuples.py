@@ -6,7 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from workbench.kernels.jit import Array, object_kernel
+from workbench.arrays import Array
+from workbench.kernels.jit import object_kernel
 from workbench.kernels.machine import at, call, intrinsic, prefetch
 
 PACKED = 20

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from workbench.driver import parallel_map
-from workbench.kernels.jit import Array
+from workbench.arrays import Array, offsets, spans
 from workbench.kernels.statistics import Cells, chi_squared_of_sets
-from workbench.patterns.sets import Sets, spans
-from workbench.transactions import Transactions, offsets
+from workbench.patterns.sets import Sets
+from workbench.threads import parallel_map
+from workbench.transactions import Transactions
 
 _MOVES_PER_TASK = 1 << 24
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.driver import parallel_map
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 from workbench.kernels.statistics import fisher_log_tails
 from workbench.measures.quotients import quotient
 from workbench.measures.strength import rounded_strengths
+from workbench.threads import parallel_map
 
 _TESTS_PER_TASK = 1 << 15
 

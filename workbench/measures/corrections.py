@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 
 # From ascending log p-values, and the number of tests, to corrected log p-values.
 Correction = Callable[[Array, int], Array]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 from workbench.measures import contingency
 from workbench.measures.brin import chi_squared_of
 from workbench.measures.contingency import Tables

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 
 _EXACT_BELOW = 2.0**53
 ROWS_AT_ONCE = 1 << 16

@@ -12,31 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
-from workbench.kernels.strength import estimate
-from workbench.labels import Not
+from workbench.arrays import Array
+from workbench.kernels.strength_estimate import estimate
 from workbench.patterns.sets import Sets
-from workbench.transactions import Catalogue, as_baskets
+from workbench.transactions import Catalogue
 
 _ROWS_AT_ONCE = 1 << 16
-
-
-def strength(db: Any, items: Any) -> float:
-    """The collective strength of two or more items, of which any may be `Not(item)`.
-
-    It is 1 for independent items, infinite if they always occur together, and 0 if no basket has
-    all or none of them.
-
-    >>> strength([["tea", "jam"], ["tea", "jam"], ["tea"], []], ["tea", "jam"])
-    3.0
-    """
-    db = as_baskets(db)
-    codes = db.encode(items)
-    if len(codes) < 2:
-        raise ValueError("Collective strength needs two or more different items.")
-    labels = db.decode(codes)
-    violations = len(db) - db.count(labels) - db.count([Not(label) for label in labels])
-    return float(exact_strength(len(db), violations, db.counts_of(np.array(codes)).tolist()))
 
 
 def strength_ratio(n: int, violations: Any, counts: Any) -> tuple[Any, Any]:
@@ -68,7 +49,7 @@ def rounded_strengths(n: int, violations: Array, item_counts: Array) -> Array:
 
 
 def estimated_strengths(catalogue: Catalogue, sets: Array, violations: Array) -> Array:
-    """The strength of each row of a matrix of codes, to within `kernels.strength.MARGIN`."""
+    """The strength of each row of a matrix of codes, to within the kernel's `MARGIN`."""
     values = np.empty(len(sets))
     estimate(sets, catalogue.item_counts, len(catalogue), violations.astype(np.int64), values)
     return values

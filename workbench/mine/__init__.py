@@ -6,8 +6,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from workbench.errors import TooManyPatterns, did_you_mean
+from workbench.loading import as_baskets
 from workbench.mine.advice import answer
-from workbench.mine.arguments import (
+from workbench.mine.associations import find_rules
+from workbench.mine.find_itemsets import DEPTH_FIRST, FAMILIES, find_itemsets
+from workbench.mine.thresholds import Profile, profile_of
+from workbench.results import Itemsets, Rules
+from workbench.search.collectors import Overflow
+from workbench.search.query import (
     Constraints,
     Query,
     Threshold,
@@ -16,12 +22,6 @@ from workbench.mine.arguments import (
     switch,
     whole_number,
 )
-from workbench.mine.associations import find_rules
-from workbench.mine.collectors import Overflow
-from workbench.mine.families import DEPTH_FIRST, FAMILIES, find_itemsets
-from workbench.mine.thresholds import Profile, profile_of
-from workbench.patterns import Itemsets, Rules
-from workbench.transactions import as_baskets
 
 
 def _mine(family: str, db: Any, constraints: Constraints, **arguments: Any) -> Itemsets:
@@ -197,7 +197,7 @@ def rules(
 
     Lengths, `include` and `exclude` apply to the two sides together.
     """
-    from workbench.measures.table import known_name, rule_measure
+    from workbench.measures.by_name import known_name, rule_measure
 
     itemsets, find = None, find_rules
     if isinstance(source, Itemsets):

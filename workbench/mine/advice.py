@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 from workbench.errors import TooManyPatterns
 from workbench.labels import set_text
-from workbench.mine.arguments import UNBOUNDED, Query
 from workbench.mine.associations import find_rules
-from workbench.mine.collectors import Overflow
-from workbench.mine.families import find_itemsets
+from workbench.mine.find_itemsets import find_itemsets
 from workbench.mine.thresholds import profile_of, short_decimal
-from workbench.patterns import Origin, Result
+from workbench.patterns import Origin
+from workbench.results import Result
+from workbench.search.collectors import Overflow
+from workbench.search.query import UNBOUNDED, Query
 
 Found = TypeVar("Found", bound=Result)
 

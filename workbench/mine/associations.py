@@ -7,19 +7,18 @@ from threading import Lock
 
 import numpy as np
 
+from workbench.arrays import Array, contenders, descending_ranks, sorted_positions, spans
 from workbench.counting import count_sets
-from workbench.driver import parallel_map
-from workbench.kernels.jit import Array
-from workbench.kernels.rules import MAY_FOLLOW, MAY_PRECEDE, best_simpler, split
-from workbench.mine.arguments import UNBOUNDED, Query, exact, share
-from workbench.mine.collectors import Best, Overflow, spell_out
-from workbench.mine.depth_first import find_all, plan_search, run_search
-from workbench.mine.pool import Pool, with_absences, with_subsets
-from workbench.mine.summaries import LOSSLESS
-from workbench.patterns import Itemsets, Origin, Rows, Rules, Sets
-from workbench.patterns.index import SetIndex
-from workbench.patterns.itemsets import contenders
-from workbench.patterns.sets import descending_ranks, sorted_positions, spans
+from workbench.kernels.rule_splitting import MAY_FOLLOW, MAY_PRECEDE, best_simpler, split
+from workbench.patterns import Origin, Rows, Sets
+from workbench.patterns.set_index import SetIndex
+from workbench.results import Itemsets, Rules
+from workbench.results.expansion import LOSSLESS
+from workbench.search.collectors import Best, Overflow, spell_out
+from workbench.search.depth_first import find_all, plan_search, run_search
+from workbench.search.pool import Pool, with_absences, with_subsets
+from workbench.search.query import UNBOUNDED, Query, exact, share
+from workbench.threads import parallel_map
 
 _TASK_ITEMS = 1 << 18
 _LARGE_POOL = 1 << 23

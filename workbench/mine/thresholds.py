@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
-from workbench.mine.arguments import UNBOUNDED, Query
+from workbench.arrays import Array
 from workbench.mine.associations import find_rules
-from workbench.mine.collectors import Collector, Histogram, Overflow
-from workbench.mine.depth_first import plan_search, run_search
-from workbench.mine.families import grow_lattice
+from workbench.mine.find_itemsets import grow_lattice
+from workbench.search.collectors import Collector, Histogram, Overflow
+from workbench.search.depth_first import plan_search, run_search
+from workbench.search.query import UNBOUNDED, Query
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,8 +1,6 @@
-"""Results: itemsets and rules."""
+"""Patterns as flat arrays of item codes: what searches give, and what results hold."""
 
-from workbench.patterns.itemsets import Itemsets
-from workbench.patterns.result import Origin, Result, Rows
-from workbench.patterns.rules import Rules
+from workbench.patterns.rows import Origin, Patterns, Rows
 from workbench.patterns.sets import Sets
 
-__all__ = ["Itemsets", "Origin", "Result", "Rows", "Rules", "Sets"]
+__all__ = ["Origin", "Patterns", "Rows", "Sets"]

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from workbench.driver import parallel_map
-from workbench.kernels.jit import Array
+from workbench.arrays import Array, descending_ranks, offsets, run_bounds, sorted_positions, spans
 from workbench.kernels.ordering import sort_by_labels
 from workbench.kernels.tuples import PACKED, fill_tuples
 from workbench.labels import Label, Not
-from workbench.transactions import offsets, take_rows
+from workbench.threads import parallel_map
+from workbench.transactions import take_rows
 
 _BATCH = 1 << 18
 
@@ -133,55 +133,8 @@ class Sets:
         return self.order(descending_ranks(scores) * (lengths.max(initial=0) + 1) + lengths)
 
 
-def sorted_positions(*keys: Array) -> Array:
-    """A stable argsort by keys of non-negative whole numbers, the first being the main one.
-
-    Keys and positions are packed into words for NumPy's plain sort, which is several times faster
-    than its argsort. What does not fit one word takes another pass, last keys first.
-    """
-    size = len(keys[0])
-    position_bits, order = size.bit_length(), None
-    waiting = [(key, int(key.max(initial=0)).bit_length()) for key in keys]
-    while waiting:
-        packed, shift = np.arange(size), position_bits
-        while waiting and shift < 63:
-            key, bits = waiting.pop()
-            if shift + bits > 63:
-                waiting.append((key >> 63 - shift, shift + bits - 63))
-                key = key & (1 << 63 - shift) - 1
-            packed |= np.left_shift(key if order is None else key[order], shift, dtype=np.int64)
-            shift += bits
-        packed.sort()
-        packed &= (1 << position_bits) - 1
-        order = packed if order is None else order[packed]
-    assert order is not None
-    return order
-
-
 def in_label_order(codes: Array) -> Array:
     """A matrix of codes with each row sorted by item, whatever the signs."""
     keys = np.maximum(codes, ~codes).astype(np.int64) * 2 + (codes < 0)
     keys.sort(axis=1)
     return ((keys >> 1) ^ -(keys & 1)).astype(np.int32)
-
-
-def spans(work: Array, most: float) -> list[slice]:
-    """Cut the positions into runs whose work is about `most`, or one position's if that is more."""
-    done = np.cumsum(work)
-    steps = np.arange(most, done[-1] if len(work) else 0, most)
-    cuts = sorted({0, *(np.searchsorted(done, steps) + 1).tolist(), len(work)})
-    return [slice(start, stop) for start, stop in pairwise(cuts)]
-
-
-def descending_ranks(scores: Array) -> Array:
-    """Small whole numbers that rise as the scores fall, with NaN last."""
-    if scores.dtype.kind == "f":
-        return np.unique(-scores, return_inverse=True)[1]
-    return np.subtract(scores.max(initial=0), scores, dtype=np.int64)
-
-
-def run_bounds(values: Array) -> Array:
-    """Where each run of equal values starts, and where the last one ends."""
-    changes = np.ones(len(values) + 1, np.bool_)
-    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
-    return np.flatnonzero(changes)

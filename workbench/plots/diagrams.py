@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.patches import Circle, Rectangle
 
-from workbench.derivation import Bounds, cell_counts, itemset_name
 from workbench.labels import Label, Not
+from workbench.measures.derivation import Bounds, cell_counts, itemset_name
 from workbench.plots.lattice import Node, draw_lattice
 from workbench.plots.style import (
     BLUE,

@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import PercentFormatter
 
+from workbench.arrays import Array
 from workbench.counting import count_sets
-from workbench.kernels.jit import Array
+from workbench.loading import as_baskets
 from workbench.measures import rule_measure
 from workbench.patterns import Sets
 from workbench.plots.parts import blank, check_size, colour_bar, commonest, label_rows
@@ -22,7 +23,6 @@ from workbench.plots.style import (
     label_axes,
     new_figure,
 )
-from workbench.transactions import as_baskets
 
 # Independent items give 1 for these, and half is as far from 1 as double.
 _RATIOS = ("strength", "lift", "odds_ratio", "conviction")

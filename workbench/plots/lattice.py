@@ -10,8 +10,8 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from workbench.derivation import itemset_name
 from workbench.labels import Label, Not, label_key
+from workbench.measures.derivation import itemset_name
 from workbench.plots.style import (
     COLOURS,
     GREY,

@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from workbench.kernels.jit import Array
-from workbench.patterns import Result
+from workbench.arrays import Array
 from workbench.plots.parts import MAX_DRAWN, blank, check_size
 from workbench.plots.style import COLOURS, GREY, INK, Plot, as_text, label_axes, new_figure
+from workbench.results import Result
 
 
 def network(result: Result, top: int = 25) -> Plot:

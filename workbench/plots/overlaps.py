@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from workbench.derivation import cell_counts
 from workbench.labels import Label
-from workbench.patterns import Result
+from workbench.loading import as_baskets
+from workbench.measures.derivation import cell_counts
 from workbench.plots.networks import first_links
 from workbench.plots.parts import MAX_DRAWN, blank, check_size, commonest, label_rows
 from workbench.plots.style import BLUE, FAINT, GREY, INK, Plot, label_axes, new_figure
-from workbench.transactions import as_baskets
+from workbench.results import Result
 
 _DEFAULT_ITEMS = 6
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import NullLocator
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 from workbench.labels import Label
 from workbench.plots.style import FAINT, GREY, INK, Plot, as_text, new_figure
 from workbench.transactions import Catalogue

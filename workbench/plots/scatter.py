@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import LogFormatter, StrMethodFormatter
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 from workbench.measures import measure
-from workbench.patterns import Result
 from workbench.plots.parts import blank, colour_bar
 from workbench.plots.style import SEQUENTIAL, Plot, label_axes, new_figure
+from workbench.results import Result
 
 _MAX_POINTS = 20_000
 

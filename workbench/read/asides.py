@@ -7,8 +7,8 @@ from itertools import takewhile
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.errors import InputError
-from workbench.kernels.jit import Array
 from workbench.read.baskets import Baskets, FlatLists
 from workbench.read.names import is_totals
 from workbench.read.options import Options

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.kernels.jit import Array
-from workbench.kernels.reading import number_keys, place_items
-from workbench.transactions import offsets
+from workbench.arrays import Array, offsets
+from workbench.kernels.parsing import number_keys, place_items
 
 
 class Entries(NamedTuple):

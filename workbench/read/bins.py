@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 
 DEFAULT_BINS = 4
 # A rating from 1 to 5 reads better as it is than in bins.

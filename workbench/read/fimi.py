@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.driver import parallel_map
+from workbench.arrays import Array
 from workbench.errors import InputError
-from workbench.kernels.jit import Array
-from workbench.kernels.reading import scan_numbers
+from workbench.kernels.parsing import scan_numbers
 from workbench.read.baskets import Baskets, renumber
 from workbench.read.lists import read_lists
+from workbench.threads import parallel_map
 
 _PIECE_BYTES = 1 << 20
 _LARGEST_TABLE = 1 << 25

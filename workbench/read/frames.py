@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.driver import parallel_map
+from workbench.arrays import offsets
 from workbench.errors import InputError
 from workbench.read.baskets import Baskets, FlatLists
 from workbench.read.lists import is_collection, is_missing, plain_values
 from workbench.read.options import COLUMN_OPTIONS, Options
 from workbench.read.sheet import Column, Sheet
-from workbench.transactions import offsets
+from workbench.threads import parallel_map
 
 
 def library_of(source: Any) -> set[str]:

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from workbench.arrays import offsets
 from workbench.read.asides import check_no_second_header, without_asides, without_padding
 from workbench.read.baskets import Baskets, FlatLists, number, renumber
 from workbench.read.dates import is_date
@@ -16,7 +17,6 @@ from workbench.read.options import COLUMN_OPTIONS, Options
 from workbench.read.roles import MANY_ROWS, count_up
 from workbench.read.sheet import Column, Sheet
 from workbench.read.spelling import examples, shape, trim
-from workbench.transactions import offsets
 
 
 def read_rows(

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.errors import InputError
-from workbench.kernels.jit import Array
 from workbench.read.baskets import Baskets, assemble
 from workbench.read.long import long_columns
 from workbench.read.names import find_column, is_id_name, matching, with_role

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.errors import InputError
-from workbench.kernels.jit import Array
 from workbench.read.dates import merge_dates
 from workbench.read.options import Options
 from workbench.read.roles import MANY_ROWS

@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.errors import InputError
-from workbench.kernels.jit import Array
 from workbench.read.asides import (
     MOST_FOOTER_ROWS,
     RULE,

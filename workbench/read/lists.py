@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import offsets
 from workbench.errors import InputError
 from workbench.kernels.objects import INTERPRETER, number_items
 from workbench.labels import Not
 from workbench.read.baskets import Baskets, number
-from workbench.transactions import offsets
 
 _CACHE_ROWS = 1 << 16
 

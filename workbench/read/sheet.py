@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 from workbench.read.baskets import Entries, FlatLists, number
 from workbench.read.lists import is_collection, is_missing
 from workbench.read.names import find_column

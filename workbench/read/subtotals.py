@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.kernels.jit import Array
+from workbench.arrays import Array
 from workbench.read.sheet import Column
 from workbench.read.spelling import fold
 from workbench.read.values import are_numbered

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.errors import InputError
-from workbench.kernels.jit import Array
 from workbench.read.baskets import Entries
 from workbench.read.cells import find_item_separator, holds_baskets, split_cells
 from workbench.read.keys import Groups, group_rows

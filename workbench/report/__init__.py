@@ -3,7 +3,7 @@
 from workbench.report.analysis import Analysis, analyse
 from workbench.report.avoidance import avoiding_pairs
 from workbench.report.groups import linked_pairs, strongest_groups
-from workbench.report.rules import best_rules
+from workbench.report.rule_selection import best_rules
 
 __all__ = [
     "Analysis",

@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 import workbench as wb
-from workbench.mine.arguments import whole_number
-from workbench.patterns import Result
+from workbench.loading import as_baskets
 from workbench.report.avoidance import avoiding_pairs
 from workbench.report.groups import PAIRS_LISTED, linked_pairs, strongest_groups
-from workbench.report.rules import best_rules
-from workbench.transactions import Transactions, as_baskets
+from workbench.report.rule_selection import best_rules
+from workbench.results import Result
+from workbench.search.query import whole_number
+from workbench.transactions import Transactions
 
 _PAIRS_MINED = (PAIRS_LISTED, 500_000)
 _LEAST_COUNT = 3

@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.counting import count_sets
-from workbench.kernels.jit import Array
 from workbench.measures import fisher_p
 from workbench.patterns import Sets
 from workbench.transactions import Transactions

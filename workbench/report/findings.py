@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 
+from workbench.article.prose import fill
 from workbench.labels import Label
-from workbench.prose import fill
 from workbench.report.analysis import Analysis
 from workbench.report.background import Background
 

@@ -7,12 +7,13 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from workbench.absence import weakest_subset
+from workbench.arrays import Array
 from workbench.counting import count_sets
-from workbench.kernels.jit import Array
+from workbench.explanation.why_missing import weakest_subset
 from workbench.measures import measure
-from workbench.patterns import Itemsets, Origin, Result, Rows, Sets
+from workbench.patterns import Origin, Rows, Sets
 from workbench.report.background import Background
+from workbench.results import Itemsets, Result
 from workbench.transactions import Transactions
 
 PAIRS_LISTED = 20_000

@@ -1,7 +1,7 @@
 """The example in Zaki and Meira's chapter, and what the chapter reports of it."""
 
-from workbench.derivation import itemset_name
-from workbench.patterns import Itemsets
+from workbench.measures.derivation import itemset_name
+from workbench.results import Itemsets
 
 BASKETS = "ABDE BCE ABDE ABCE ABCDE BCD"
 MIN_COUNT = 3

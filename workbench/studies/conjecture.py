@@ -8,13 +8,14 @@ from itertools import combinations, compress, product
 import numpy as np
 import pandas as pd
 
-from workbench.derivation import Bounds
+from workbench.arrays import offsets
 from workbench.generate.streams import check_whole
 from workbench.labels import Label, Not
+from workbench.measures.derivation import Bounds
 from workbench.measures.strength import exact_strength
 from workbench.mine import collective, profile
 from workbench.studies.tables import measured
-from workbench.transactions import Transactions, offsets
+from workbench.transactions import Transactions
 
 RATIOS = ("agreement_ratio", "violation_ratio", "strength")
 VERDICTS = ("odd: strength derived", "even: accepted", "even: rejected", "even: must be counted")

@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from workbench.labels import Label, Not
-from workbench.patterns import Result
 from workbench.plots.style import GREY, INK, ORANGE, SKY, Plot, label_axes, new_figure
 from workbench.report.background import Background
+from workbench.results import Result
 from workbench.transactions import Transactions
 
 KINDS = ("products", "mixed", "attributes")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.arrays import Array
 from workbench.generate import Planted, planted
-from workbench.kernels.jit import Array
 from workbench.measures import rule_measure
 
 METHODS = {

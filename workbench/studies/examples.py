@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from workbench.read import load
+from workbench.loading import load
 from workbench.transactions import Transactions
 
 TABLE_1 = "XY XYZ XZ XZ Z Z Z Z"

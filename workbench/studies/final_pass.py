@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.derivation import cell_counts, itemset_name
 from workbench.errors import TooManyPatterns
 from workbench.generate import corrupt, quest
 from workbench.labels import Label
+from workbench.measures.derivation import cell_counts, itemset_name
 from workbench.measures.strength import exact_strength
 from workbench.mine import collective
 from workbench.transactions import Transactions

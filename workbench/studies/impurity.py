@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.arrays import Array
 from workbench.generate import corrupt, quest
-from workbench.kernels.jit import Array
 from workbench.mine import collective, frequent
-from workbench.patterns import Itemsets
+from workbench.results import Itemsets
 from workbench.transactions import Transactions
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.errors import TooManyPatterns
 from workbench.mine import closed, frequent, maximal, non_derivable
-from workbench.patterns import Itemsets
+from workbench.results import Itemsets
 from workbench.transactions import Transactions
 
 MINERS = {

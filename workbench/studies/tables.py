@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from workbench.counting import count_sets
-from workbench.derivation import itemset_name
 from workbench.labels import Label
 from workbench.measures import rule_measure
-from workbench.patterns import Itemsets, Origin, Rows, Sets
+from workbench.measures.derivation import itemset_name
+from workbench.patterns import Origin, Rows, Sets
+from workbench.results import Itemsets
 from workbench.transactions import Transactions
 
 

@@ -1,0 +1,1 @@
+"""The searches that families are built from: depth first, and level by level."""

@@ -1,0 +1,201 @@
+"""The arguments that miners share: checked once, and turned into exact numbers and item codes."""
+
+import math
+import sys
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import Any, Self, TypedDict
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.errors import did_you_mean
+from workbench.patterns import Origin, Sets
+from workbench.threads import thread_count
+from workbench.transactions import Catalogue
+
+DEFAULT_LIMIT = 20_000_000
+UNBOUNDED = 1 << 40
+
+Threshold = float | Fraction | Decimal | None
+
+
+class Constraints(TypedDict, total=False):
+    min_length: int | None
+    max_length: int | None
+    include: Any
+    exclude: Any
+    limit: int | None
+    threads: int | None
+
+
+SHARED_ARGUMENTS = """
+    Give `min_support` (a share of the baskets), `min_count` (a number of them), or `top` (that
+    many of the best). A value exactly on a threshold is kept. These filter the answer:
+
+    min_length, max_length: the fewest and most items.
+    include: items that must all be there.
+    exclude: items that must not be there.
+
+    Past `limit` patterns (20 million unless given) `TooManyPatterns` is raised. `threads` defaults
+    to every core.
+"""
+
+
+def documents_shared_arguments(miner: Any) -> Any:
+    miner.__doc__ = f"{miner.__doc__}\n{SHARED_ARGUMENTS}"
+    return miner
+
+
+@dataclass(frozen=True)
+class Query:
+    """One call of a miner. `min_count` is None if no support threshold was given."""
+
+    family: str
+    db: Any
+    parameters: dict[str, Any]
+    min_count: int | None
+    top: int | None
+    shortest: int
+    longest: int
+    include: tuple[int, ...]
+    exclude: tuple[int, ...]
+    limit: int
+    effort: int  # How many sets a search may examine on its way, whether or not it lists them.
+    threads: int
+
+    @classmethod
+    def parse(
+        cls, family: str, db: Catalogue, arguments: dict[str, Any], constraints: Constraints
+    ) -> Self:
+        """`arguments` are the miner's own, with None for those not given."""
+        if unknown := sorted(constraints.keys() - Constraints.__optional_keys__):
+            hint = did_you_mean(unknown[0], [*arguments, *Constraints.__optional_keys__])
+            raise ValueError(f"{family} takes no argument called {unknown[0]}.{hint}")
+        given = {k: _plain(v) for k, v in {**arguments, **constraints}.items() if v is not None}
+        threads = thread_count(given.pop("threads", None))
+        items = {}
+        for name in ("include", "exclude", "antecedent", "consequent"):
+            if name in given:
+                items[name] = tuple(db.encode(given[name]))
+                given[name] = list(db.decode(items[name]))
+                if min(items[name], default=0) < 0 and not given.get("negations"):
+                    raise ValueError(f"{name} names an absence, which needs negations=True.")
+        limit = whole_number(given, "limit") or DEFAULT_LIMIT
+        query = cls(
+            family=family,
+            db=db,
+            parameters=given,
+            min_count=_count_threshold(given, len(db)),
+            top=whole_number(given, "top"),
+            shortest=whole_number(given, "min_length") or 1,
+            longest=whole_number(given, "max_length") or UNBOUNDED,
+            include=items.get("include", ()),
+            exclude=items.get("exclude", ()),
+            limit=limit,
+            effort=max(limit, DEFAULT_LIMIT),
+            threads=threads,
+        )
+        if query.shortest > query.longest:
+            raise ValueError(
+                f"min_length ({query.shortest}) is above max_length ({query.longest})."
+            )
+        if both := set(query.include) & set(query.exclude):
+            raise ValueError(f"{db.decode(both)[0]!r} is in both include and exclude.")
+        return query
+
+    @property
+    def least_count(self) -> int:
+        return self.min_count or 1
+
+    @property
+    def kept(self) -> int | None:
+        """How many of the best a top search holds: enough to tell if the limit is passed."""
+        return None if self.top is None else min(self.top, self.limit + 1)
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.shortest > 1 or self.longest < UNBOUNDED or self.include or self.exclude)
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    def given(self, **parameters: Any) -> Self:
+        """The query with other thresholds or options."""
+        min_count = parameters.get("min_count", self.min_count)
+        return self.but(parameters=self.parameters | parameters, min_count=min_count)
+
+    def without(self, *names: str) -> Self:
+        parameters = {name: value for name, value in self.parameters.items() if name not in names}
+        min_count = None if "min_count" in names else self.min_count
+        return self.but(parameters=parameters, min_count=min_count)
+
+    def unconstrained(self) -> Self:
+        return self.but(shortest=1, longest=UNBOUNDED, include=(), exclude=())
+
+    def origin(self, diagnose: Any = None) -> Origin:
+        complete = self.top is None and not self.is_constrained
+        return Origin(self.family, self.parameters, self.db, self.min_count, complete, diagnose)
+
+    def admits(self, sets: Sets) -> Array:
+        """Which sets meet the length and item constraints."""
+        admitted = (sets.lengths >= self.shortest) & (sets.lengths <= self.longest)
+        if self.include:
+            # A collective set stands for its mirror image too.
+            signs = (0, -1) if self.family == "collective" else (0,)
+            held = (sets.sum(np.isin(sets.items ^ sign, self.include)) for sign in signs)
+            admitted &= np.max(list(held), axis=0) == len(self.include)
+        if self.exclude:
+            admitted &= sets.sum(np.isin(sets.items, self.exclude)) == 0
+        return admitted
+
+
+def exact(name: str, value: Any) -> Fraction:
+    """A threshold as the decimal that was typed: 0.07 is 7/100, not the nearest binary fraction."""
+    is_number = isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    if not is_number or value != value or abs(value) > sys.float_info.max:
+        raise ValueError(f"{name} must be a finite number, not {value!r}.")
+    return Fraction(str(value))
+
+
+def share(name: str, value: Any, hint: str = "") -> Fraction:
+    if not 0 <= (fraction := exact(name, value)) <= 1:
+        raise ValueError(f"{name} is a share from 0 to 1, not {value!r}.{hint}")
+    return fraction
+
+
+def whole_number(given: dict[str, Any], name: str, least: int = 1) -> int | None:
+    value = given.get(name)
+    if value is None:
+        return None
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not whole or value < least:
+        raise ValueError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+    return min(int(value), UNBOUNDED)
+
+
+def switch(name: str, value: Any, default: bool) -> bool | None:
+    """A true-or-false argument, or None if it is at its default."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}.")
+    return None if value == default else bool(value)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's. A float32 keeps the decimal that it prints as."""
+    if isinstance(value, np.floating):
+        return float(str(value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _count_threshold(given: dict[str, Any], n_baskets: int) -> int | None:
+    if "min_support" not in given:
+        return whole_number(given, "min_count")
+    if "min_count" in given:
+        raise ValueError("Give min_support or min_count, not both.")
+    support = share("min_support", given["min_support"], " For a number of baskets use min_count.")
+    if not support:
+        raise ValueError("min_support must be above 0. For sets seen even once use min_count=1.")
+    return max(1, math.ceil(support * n_baskets))
