@@ -197,14 +197,6 @@ def test_planted_densities_can_vary():
     assert 0.08 < shares.min() < 0.15 and 0.75 < shares.max() < 0.82
 
 
-def test_shuffling_keeps_counts_and_breaks_ties():
-    db = planted(density=0.3, noise=0)
-    shuffled = shuffle_items(db, seed=1)
-    assert shuffled.labels == db.labels and np.array_equal(shuffled.item_counts, db.item_counts)
-    assert wb.strength(db, [0, 1]) == np.inf
-    assert wb.strength(shuffled, [0, 1]) == pytest.approx(1, abs=0.06)
-
-
 @pytest.mark.parametrize(
     ("make", "settings"),
     [

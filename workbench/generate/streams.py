@@ -14,6 +14,7 @@ class Purpose(IntEnum):
     CORRUPTION = 2
     PLANTING = 3
     SHUFFLING = 4
+    TRADING = 5
 
 
 def stream(seed: int, purpose: Purpose, *part: int) -> np.random.Generator:

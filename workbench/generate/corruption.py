@@ -1,7 +1,6 @@
-"""Items that are independent of all others: added to a database, or made so by shuffling."""
+"""Stage three of the paper's generator: noise items that are independent of all others."""
 
 from itertools import count, islice
-from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,7 @@ class Corrupted(Transactions):
 
 
 def corrupt(
-    db: Any,
+    db: object,
     probability: float = 0.15,
     *,
     seed: int = 0,
@@ -64,19 +63,3 @@ def corrupt(
     corrupted = Corrupted(offsets(lengths), indices, labels, ids=data.ids, notes=data.notes)
     corrupted.corrupt_items = getattr(data, "corrupt_items", ()) + names
     return corrupted
-
-
-def shuffle_items(db: Any, *, seed: int = 0) -> Transactions:
-    """Deal each item to baskets chosen at random. Items keep their counts and lose all ties."""
-    from scipy.sparse import csc_array
-
-    check_whole(0, seed=seed)
-    data = read_source(db)
-    rng = stream(seed, Purpose.SHUFFLING)
-    starts = offsets(data.item_counts)
-    baskets = np.empty(starts[-1], np.int32)
-    for start, size in zip(starts.tolist(), data.item_counts.tolist(), strict=False):
-        baskets[start : start + size] = rng.choice(len(data), size, replace=False, shuffle=False)
-    ones = np.ones(len(baskets), np.bool_)
-    rows = csc_array((ones, baskets, starts), shape=(len(data), data.n_items)).tocsr()
-    return Transactions(rows.indptr, rows.indices, data.labels, ids=data.ids, notes=data.notes)
