@@ -9,6 +9,13 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+def read_only(values: Array) -> Array:
+    """A view that refuses writes. Kernels trust these arrays, so an edit could crash Python."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
 def offsets(lengths: Array) -> Array:
     """Where each row starts, and where the last one ends."""
     indptr = np.zeros(len(lengths) + 1, np.int64)

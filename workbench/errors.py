@@ -2,10 +2,18 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
-    """The data cannot be read as baskets."""
+    """The data cannot be read as baskets, or can be read in more than one way.
+
+    `suggestions` holds options for `load`, likeliest first, each of which has been seen to load.
+    """
+
+    def __init__(self, message: str, suggestions: Iterable[dict[str, Any]] = ()) -> None:
+        super().__init__(message)
+        self.suggestions = list(suggestions)
 
 
 class TooManyPatterns(ValueError):

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 Label = Hashable
+Items = Label | Iterable[Label]  # One label, or several.
 _NUMBERS = int, Real, Decimal  # The plain type first, since an abstract one is slow to test.
 
 
@@ -25,6 +26,13 @@ class Not:
 
     def __repr__(self) -> str:
         return f"Not({self.item!r})"
+
+
+def as_labels(items: Items) -> list[Label]:
+    """A list of labels, from a collection of them or from just one."""
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        return [items]
+    return list(items)
 
 
 def label_key(label: Label) -> tuple[int, Any]:

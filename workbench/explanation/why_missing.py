@@ -125,7 +125,7 @@ def _constraints(q: Question) -> Reasons:
 
 def _best_extension(q: Question) -> tuple[str, int]:
     """The item that is most often with the set, and how often."""
-    counts = q.db.take(q.db.matches(q.db.decode(q.codes))).item_counts
+    counts = q.db.take(q.db.matches(q.db.decode(q.codes))).item_counts.copy()
     counts[[code for code in q.codes if code >= 0]] = 0
     return label_text(q.db.labels[counts.argmax()]), int(counts.max())
 

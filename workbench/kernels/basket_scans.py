@@ -27,6 +27,26 @@ def rename_items(
 
 
 @kernel
+def sum_repeats(indptr: Array, indices: Array, values: Array, place_of: Array) -> int:
+    """Add the value of each repeat to its item's first entry in the basket, closing the gaps.
+
+    `place_of` starts at -1 for each item. Returns how many values remain.
+    """
+    size = 0
+    for basket in range(len(indptr) - 1):
+        first_place = size
+        for entry in range(indptr[basket], indptr[basket + 1]):
+            item = indices[entry]
+            if place_of[item] >= first_place:
+                values[place_of[item]] += values[entry]
+            else:
+                place_of[item] = size
+                values[size] = values[entry]
+                size += 1
+    return size
+
+
+@kernel
 def mark_matches(indptr: Array, indices: Array, score: Array, needed: int, matches: Array) -> None:
     """Mark the baskets whose items' scores add up to `needed`."""
     for basket in range(len(indptr) - 1):

@@ -9,7 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Array, descending_ranks, offsets, run_bounds, sorted_positions, spans
+from workbench.arrays import (
+    Array,
+    descending_ranks,
+    offsets,
+    read_only,
+    run_bounds,
+    sorted_positions,
+    spans,
+)
 from workbench.kernels.ordering import sort_by_labels
 from workbench.kernels.tuples import PACKED, fill_tuples
 from workbench.labels import Label, Not
@@ -26,9 +34,12 @@ class Sets:
     """
 
     def __init__(self, indptr: Array, items: Array, picked: Array | None = None) -> None:
-        self._indptr = np.require(indptr, np.int64, ["C", "W"])
-        self._items = np.require(items, np.int32, ["C", "W"])
+        self._indptr = read_only(np.require(indptr, np.int64, "C"))
+        self._items = read_only(np.require(items, np.int32, "C"))
         self._picked = picked
+
+    def __reduce__(self) -> tuple[type[Sets], tuple[Array, Array]]:
+        return Sets, self._flat
 
     @classmethod
     def from_lists(cls, sets: Sequence[Sequence[int]]) -> Sets:
@@ -58,7 +69,8 @@ class Sets:
     def _flat(self) -> tuple[Array, Array]:
         if self._picked is None:
             return self._indptr, self._items
-        return take_rows(self._indptr, self._items, self._rows)
+        indptr, items = take_rows(self._indptr, self._items, self._rows)
+        return read_only(indptr), read_only(items)
 
     @property
     def _rows(self) -> Array:

@@ -14,7 +14,7 @@ from workbench.arrays import Array
 from workbench.labels import set_text
 from workbench.measures import measure
 from workbench.patterns import Origin, Rows, Sets
-from workbench.transactions import Catalogue
+from workbench.transactions import Catalogue, selected_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,7 +100,7 @@ class Result:
 
     def take(self, rows: Any) -> Self:
         """The patterns at the given positions, slice or boolean mask."""
-        return self._selection(self._rows.take(np.atleast_1d(np.arange(len(self))[rows])))
+        return self._selection(self._rows.take(selected_rows(len(self), rows, "patterns")))
 
     __getitem__ = take
 
