@@ -1,5 +1,7 @@
 """The generators' distributions. Every draw is seeded, so no test passes or fails by luck."""
 
+from collections import Counter
+from hashlib import sha256
 from itertools import combinations, pairwise
 from math import ceil, floor
 
@@ -23,6 +25,7 @@ POOL = {
     "noise_variance": 0.1,
     "noise_outside": "redraw",
     "geometric": "successes",
+    "noise_mode": "drop",
 }
 
 
@@ -46,11 +49,11 @@ def test_pattern_sizes_weights_and_noise_levels():
     assert stats.kstest(weights, stats.expon.cdf).pvalue > 0.001
     sd = 0.1**0.5
     law = stats.truncnorm(-0.5 / sd, 0.5 / sd, 0.5, sd)
-    assert stats.kstest(pool.drop_chance, law.cdf).pvalue > 0.001
+    assert stats.kstest(pool.pick_chance, law.cdf).pvalue > 0.001
 
 
 def test_clipped_noise_piles_up_at_the_ends():
-    noise = draw_pool(0, **POOL | {"noise_outside": "clip"}).drop_chance
+    noise = draw_pool(0, **POOL | {"noise_outside": "clip"}).pick_chance
     tail = stats.norm.cdf(0, 0.5, 0.1**0.5)
     assert [np.mean(noise == end) for end in (0, 1)] == pytest.approx([tail] * 2, abs=0.005)
 
@@ -92,6 +95,28 @@ def test_noise_drops_a_geometric_number_of_random_items(geometric, law):
     assert fits(60 - sizes(db), law, 6)
     losses = len(db) - db.item_counts[db.item_counts > 0]
     assert stats.chisquare(losses).pvalue > 0.001
+
+
+@pytest.mark.parametrize("noise_from", ["pattern", "basket"])
+def test_noise_can_keep_a_geometric_number_of_random_items_instead(noise_from):
+    one = {"n_patterns": 1, "min_pattern_size": 60, "basket_size": 0, "noise_from": noise_from}
+    noise = {"noise_mode": "keep", "geometric": "trials", "noise_mean": 0.3, "noise_variance": 0}
+    db = wb.quest(20_000, **one, **noise)
+    assert fits(sizes(db), stats.geom(0.3), 9)
+    assert stats.chisquare(db.item_counts[list(db.patterns[0])]).pvalue > 0.001
+
+
+def test_the_default_data_does_not_change():
+    db = wb.corrupt(wb.quest(2000))
+    digest = sha256(db.indptr.tobytes() + db.indices.tobytes()).hexdigest()
+    assert digest.startswith("e4850cc5a780")
+
+
+def test_the_data_shows_its_patterns_with_the_commonest_first():
+    clean = wb.quest(20_000, n_patterns=4, basket_size=0, n_items=10**5, **NOISELESS)
+    seen = Counter(map(tuple, clean.to_lists()))
+    assert [basket for basket, _ in seen.most_common()] == list(clean.patterns)
+    assert wb.corrupt(clean).patterns == clean.patterns
 
 
 @pytest.mark.parametrize(("noise_from", "share"), [("pattern", 1), ("basket", 10 / 19)])
@@ -192,6 +217,15 @@ def test_planted_patterns_and_nothing_else_are_related(density):
     assert signs == {(0, 1): 1, (0, 2): 1, (1, 2): 1, (3, 4): 1, (3, 5): -1, (4, 5): -1}
 
 
+def test_overlapping_patterns_of_mixed_sizes_relate_their_own_items_only():
+    db = planted(40_000, n_items=12, n_positive=3, n_negative=1, pattern_size=(2, 4), overlap=1)
+    assert db.patterns == ((0, 1), (1, 2, 3), (3, 4, 5, 6), (7, wb.Not(8)))
+    z = np.corrcoef(db.to_sparse().toarray().T) * len(db) ** 0.5
+    related = {pair for pair in combinations(range(12), 2) if abs(z[pair]) > 3.5}
+    assert related == {(7, 8), *(pair for each in db.positive for pair in combinations(each, 2))}
+    assert db.item_counts[:3] / len(db) == pytest.approx([0.1, 0.19, 0.1], abs=0.01)
+
+
 def test_planted_densities_can_vary():
     shares = planted(density=(0.1, 0.8), n_items=200).item_counts / 10_000
     assert 0.08 < shares.min() < 0.15 and 0.75 < shares.max() < 0.82
@@ -211,6 +245,9 @@ def test_planted_densities_can_vary():
         (planted, {"density": 2}),
         (planted, {"density": (0.1, 0.2, 0.3)}),
         (planted, {"n_items": 3}),
+        (planted, {"pattern_size": (1, 3)}),
+        (planted, {"overlap": 2}),
+        (wb.quest, {"noise_mode": "other"}),
         (lambda **settings: wb.corrupt([[1]], **settings), {"probability": 15}),
     ],
 )

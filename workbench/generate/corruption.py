@@ -13,15 +13,9 @@ from workbench.generate.streams import (
     check_whole,
     stream,
 )
+from workbench.generate.synthetic import Synthetic
 from workbench.read import read_source
 from workbench.threads import parallel_map
-from workbench.transactions import Transactions
-
-
-class Corrupted(Transactions):
-    """Baskets to which `corrupt` has added the items in `corrupt_items`."""
-
-    corrupt_items: tuple[str, ...] = ()
 
 
 def corrupt(
@@ -31,7 +25,7 @@ def corrupt(
     seed: int = 0,
     n_corrupt: int = 10,
     threads: int | None = None,
-) -> Corrupted:
+) -> Synthetic:
     """The paper's third stage: add items that each join each basket with `probability`.
 
     They are called `corrupt-0`, `corrupt-1` and so on, skipping any name that the data uses.
@@ -60,6 +54,9 @@ def corrupt(
     parts = parallel_map(extend, blocks(len(data), n_corrupt), threads, "Corrupting")
     lengths, indices = map(np.concatenate, zip(*parts, strict=True))
     labels = data.labels + names
-    corrupted = Corrupted(offsets(lengths), indices, labels, ids=data.ids, notes=data.notes)
-    corrupted.corrupt_items = getattr(data, "corrupt_items", ()) + names
+    corrupted = Synthetic(offsets(lengths), indices, labels, ids=data.ids, notes=data.notes, details=data.details, table_columns=data.table_columns)
+    if isinstance(data, Synthetic):
+        corrupted.patterns = data.patterns
+        corrupted.corrupt_items = data.corrupt_items
+    corrupted.corrupt_items += names
     return corrupted

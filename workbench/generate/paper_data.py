@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from workbench.generate.streams import (
     check_whole,
     stream,
 )
+from workbench.generate.synthetic import Synthetic
 from workbench.kernels.quest import Packing, Pool, fill_baskets
 from workbench.threads import parallel_map
-from workbench.transactions import Transactions
 
 _ROUNDINGS: dict[str, Callable[[float], int]] = {"down": math.floor, "up": math.ceil}
 
@@ -34,6 +35,7 @@ def quest(
     noise_mean: float = 0.5,
     noise_variance: float = 0.1,
     overflow: float = 0.5,
+    noise_mode: str = "drop",
     n_items: int = 1000,
     geometric: str = "successes",
     noise_outside: str = "redraw",
@@ -44,15 +46,17 @@ def quest(
     count_repeats: bool = False,
     empty_baskets: bool = False,
     threads: int | None = None,
-) -> Transactions:
+) -> Synthetic:
     """Baskets over the items 0 to `n_items` - 1. The defaults are the paper's T10.I6.D100K.
 
     `pattern_seed`, which defaults to `seed`, fixes the pool of patterns: hold it and vary `seed`
     for partitions of one database. The paper states the settings up to `overflow`, the chance
-    that a pattern too large for a basket goes in all the same. It leaves the rest open:
+    that a pattern too large for a basket goes in all the same. It also says that noise drops a
+    geometric number of a pattern's items. `noise_mode="keep"` keeps that number instead, which
+    comes much closer to the paper's results. The paper leaves the rest open:
 
-    - `geometric`: the items that a pattern with noise level n loses. "successes" drops one more
-      with chance n; "failures" does so with chance 1 - n; "trials" is "failures" plus one.
+    - `geometric`: that number, for a pattern with noise level n. "successes" counts one more
+      item with chance n; "failures" does so with chance 1 - n; "trials" is "failures" plus one.
     - `noise_outside`: "redraw" or "clip" a noise level that falls outside 0 to 1.
     - `noise_from`: noise drops items of the "pattern" being added, or any of the "basket".
     - `fit`: whether a pattern fits is judged "after_noise" or "before_noise".
@@ -61,8 +65,11 @@ def quest(
     - `count_repeats`: whether an item that a basket already holds takes up room again.
     - `empty_baskets`: whether a basket may stay empty, or always takes its first pattern.
 
-    >>> quest(1000, seed=1)
-    <Transactions: 1,000 baskets, 1,000 items>
+    The result's `patterns` are the pool, with the most often drawn first.
+
+    >>> db = quest(1000, seed=1)
+    >>> db, len(db.patterns)
+    (<Synthetic: 1,000 baskets, 1,000 items>, 2000)
     """
     pattern_seed = seed if pattern_seed is None else pattern_seed
     check_whole(0, n_baskets=n_baskets, seed=seed, pattern_seed=pattern_seed)
@@ -71,6 +78,7 @@ def quest(
     check_between(0, n_items, basket_size=basket_size, pattern_size=pattern_size)
     check_between(0, 1, shared_fraction=shared_fraction, overflow=overflow)
     check_between(0, 1, noise_mean=noise_mean, noise_variance=noise_variance)
+    check_choice(("drop", "keep"), noise_mode=noise_mode)
     check_choice(("successes", "failures", "trials"), geometric=geometric)
     check_choice(("redraw", "clip"), noise_outside=noise_outside)
     check_choice(("pattern", "basket"), noise_from=noise_from)
@@ -92,6 +100,7 @@ def quest(
         noise_variance=noise_variance,
         noise_outside=noise_outside,
         geometric=geometric,
+        noise_mode=noise_mode,
     )
     longest = np.diff(pool.indptr).max()
     packing = Packing(
@@ -112,7 +121,16 @@ def quest(
 
     parts = parallel_map(fill, blocks(n_baskets, basket_size + longest), threads, "Generating")
     lengths, indices = map(np.concatenate, zip(*parts, strict=True))
-    return Transactions(offsets(lengths), indices, range(n_items))
+    db = Synthetic(offsets(lengths), indices, range(n_items))
+    db.patterns = _patterns_by_weight(pool)
+    return db
+
+
+def _patterns_by_weight(pool: Pool) -> tuple[tuple[int, ...], ...]:
+    items = pool.items.tolist()
+    patterns = [tuple(sorted(items[start:end])) for start, end in pairwise(pool.indptr.tolist())]
+    weights = np.diff(pool.cumulative_weight, prepend=0)
+    return tuple(patterns[position] for position in np.argsort(-weights))
 
 
 def draw_pool(
@@ -128,6 +146,7 @@ def draw_pool(
     noise_variance: float,
     noise_outside: str,
     geometric: str,
+    noise_mode: str,
 ) -> Pool:
     """Stage one: the potentially large itemsets, each with its weight and its noise level."""
     rng = stream(seed, Purpose.POOL)
@@ -135,9 +154,14 @@ def draw_pool(
     weights = rng.exponential(1.0, n_patterns).cumsum()
     items = _chain_patterns(rng, sizes, n_items, shared_fraction, _ROUNDINGS[round_shared])
     noise = _noise_levels(rng, n_patterns, noise_mean, noise_variance, noise_outside)
-    drop_chance = noise if geometric == "successes" else 1 - noise
-    sure_drops = int(geometric == "trials")
-    return Pool(offsets(sizes), items, weights / weights[-1], drop_chance, sure_drops)
+    return Pool(
+        indptr=offsets(sizes),
+        items=items,
+        cumulative_weight=weights / weights[-1],
+        pick_chance=noise if geometric == "successes" else 1 - noise,
+        sure_picks=int(geometric == "trials"),
+        keeps_picked=noise_mode == "keep",
+    )
 
 
 def _chain_patterns(

@@ -57,7 +57,7 @@ def shuffle_baskets(db: object, seed: int = 0, *, rounds: int = 50) -> Transacti
             yield
 
     drive([trade()], "Shuffling", lambda: finished / rounds)
-    return _refilled(data, data.indptr.copy(), indices)
+    return _refilled(data, data.indptr, indices)
 
 
 def trading_turns(db: Transactions) -> Array:
@@ -75,4 +75,4 @@ def trading_turns(db: Transactions) -> Array:
 
 def _refilled(db: Transactions, indptr: Array, indices: Array) -> Transactions:
     """The same baskets with other contents."""
-    return Transactions(indptr, indices, db.labels, ids=db.ids, notes=db.notes)
+    return Transactions(indptr, indices, db.labels, ids=db.ids, notes=db.notes, details=db.details, table_columns=db.table_columns)

@@ -1,6 +1,8 @@
 """Stage two of the paper's generator: baskets filled from a pool of patterns."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from numpy.random import Generator
 
 from workbench.arrays import Array
 from workbench.kernels.jit import inline, kernel
@@ -15,8 +17,11 @@ class Pool(NamedTuple):
     indptr: Array
     items: Array
     cumulative_weight: Array  # rises to 1
-    drop_chance: Array  # of losing one more item
-    sure_drops: int
+    # Noise picks a geometric number of a pattern's items: `sure_picks`, and then each further one
+    # with `pick_chance`. The picked items are dropped or, with `keeps_picked`, all the others are.
+    pick_chance: Array
+    sure_picks: int
+    keeps_picked: bool
 
 
 class Packing(NamedTuple):
@@ -30,13 +35,14 @@ class Packing(NamedTuple):
 
 
 @inline
-def _draw(pool: Pool, rng: Any, held: Array) -> tuple[int, int]:
-    """Roll the weighted die, and put that pattern in `held` with what noise leaves of it first.
+def _draw(pool: Pool, rng: Generator, held: Array) -> tuple[int, int]:
+    """Draw a pattern by weight and copy it to `held`, with the items that survive noise first.
 
-    Returns the pattern's size, and how many of its items are left.
+    Returns the pattern's size, and how many of its items survive.
     """
-    roll, pattern, span = rng.random(), 0, len(pool.cumulative_weight)
-    while span > 1:
+    roll = rng.random()
+    pattern, span = 0, len(pool.cumulative_weight)
+    while span > 1:  # a binary search without branches
         half = span // 2
         pattern += half * (pool.cumulative_weight[pattern + half - 1] <= roll)
         span -= half
@@ -44,13 +50,17 @@ def _draw(pool: Pool, rng: Any, held: Array) -> tuple[int, int]:
     size = n_left = pool.indptr[pattern + 1] - start
     for at in range(size):
         held[at] = pool.items[start + at]
-    while n_left and (size - n_left < pool.sure_drops or rng.random() < pool.drop_chance[pattern]):
-        n_left = _set_aside(held, 0, n_left, rng)
-    return size, n_left
+    while n_left and (size - n_left < pool.sure_picks or rng.random() < pool.pick_chance[pattern]):
+        n_left = _move_one_to_end(held, 0, n_left, rng)
+    if not pool.keeps_picked:
+        return size, n_left
+    for at in range(size // 2):
+        held[at], held[size - 1 - at] = held[size - 1 - at], held[at]
+    return size, size - n_left
 
 
 @inline
-def _set_aside(items: Array, start: int, end: int, rng: Any) -> int:
+def _move_one_to_end(items: Array, start: int, end: int, rng: Generator) -> int:
     """Swap a random one of `items[start:end]` into the last place, and return that place."""
     at, last = start + int(rng.random() * (end - start)), end - 1
     items[at], items[last] = items[last], items[at]
@@ -60,7 +70,7 @@ def _set_aside(items: Array, start: int, end: int, rng: Any) -> int:
 def _fill_baskets(
     pool: Pool,
     packing: Packing,
-    rng: Any,
+    rng: Generator,
     sizes: Array,
     held: Array,
     last_basket: Array,
@@ -68,17 +78,22 @@ def _fill_baskets(
 ) -> int:
     """Fill a basket for each target size, and replace the target by the size that it reached.
 
-    `last_basket` starts at -1 for each item. Returns the number of entries written.
+    `last_basket` gives the last basket that took each item, and starts at -1. Returns the number
+    of entries written.
     """
     end = size = n_left = 0
     for basket in range(len(sizes)):
-        start, room, fruitless = end, sizes[basket], 0
-        least_room, must_take = room, not packing.empty_baskets
+        start = end
+        room = least_room = sizes[basket]
+        must_take = not packing.empty_baskets
+        fruitless = 0
         while (room > 0 or must_take) and fruitless < FRUITLESS_DRAWS:
             if size == 0:
                 size, n_left = _draw(pool, rng, held)
             n_added = size if packing.noise_from_basket else n_left
-            whole, growth = 0, n_left - n_added
+            # The room that the pattern takes before noise, and after it.
+            whole = 0
+            growth = n_left - n_added
             for at in range(size):
                 takes_room = packing.count_repeats or last_basket[held[at]] != basket
                 whole += takes_room
@@ -92,9 +107,10 @@ def _fill_baskets(
                     indices[end] = held[at]
                     end += 1
             for _ in range(n_added - n_left):
-                end = _set_aside(indices, start, end, rng)
+                end = _move_one_to_end(indices, start, end, rng)
                 last_basket[indices[end]] = -1
-            room, size = room - growth, 0
+            room -= growth
+            size = 0
             fruitless = 0 if room < least_room else fruitless + 1
             least_room = min(least_room, room)
             must_take = must_take and end == start
