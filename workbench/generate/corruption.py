@@ -54,7 +54,15 @@ def corrupt(
     parts = parallel_map(extend, blocks(len(data), n_corrupt), threads, "Corrupting")
     lengths, indices = map(np.concatenate, zip(*parts, strict=True))
     labels = data.labels + names
-    corrupted = Synthetic(offsets(lengths), indices, labels, ids=data.ids, notes=data.notes, details=data.details, table_columns=data.table_columns)
+    corrupted = Synthetic(
+        offsets(lengths),
+        indices,
+        labels,
+        ids=data.ids,
+        notes=data.notes,
+        details=data.details.copy(),
+        table_columns=data.table_columns,
+    )
     if isinstance(data, Synthetic):
         corrupted.patterns = data.patterns
         corrupted.corrupt_items = data.corrupt_items

@@ -75,4 +75,12 @@ def trading_turns(db: Transactions) -> Array:
 
 def _refilled(db: Transactions, indptr: Array, indices: Array) -> Transactions:
     """The same baskets with other contents."""
-    return Transactions(indptr, indices, db.labels, ids=db.ids, notes=db.notes, details=db.details, table_columns=db.table_columns)
+    return Transactions(
+        indptr,
+        indices,
+        db.labels,
+        ids=db.ids,
+        notes=db.notes,
+        details=db.details.copy(),
+        table_columns=db.table_columns,
+    )
