@@ -84,7 +84,7 @@ def count_sets(db: Any, sets: Sets, threads: int | None = None) -> Array:
         if matrix.shape[1] == 1:
             counts[rows] = db.counts_of(matrix[:, 0])
         elif matrix.shape[1]:
-            for positions, arranged in _arrange(db, matrix):
+            for positions, arranged in rarest_first(db, matrix):
                 counts[rows[positions]] = counter.tally(arranged).every
     return counts
 
@@ -101,7 +101,7 @@ def closures(db: Any, sets: Sets) -> Sets:
     positions, parts = [np.empty(0, np.int64)], []
     for rows, matrix in sets.by_length():
         doubled = np.hstack([matrix, matrix[:, -1:]])  # A tally needs two columns.
-        for places, arranged in _arrange(db, doubled):
+        for places, arranged in rarest_first(db, doubled):
             for span in spans(np.full(len(places), len(db.indices) / len(db)), _BATCH):
                 counted = counter.tally(arranged[span], example=True)
                 # The closure lies within any one of the baskets, so try each item of one.
@@ -115,7 +115,7 @@ def closures(db: Any, sets: Sets) -> Sets:
     return Sets.concatenate(parts).take(np.argsort(np.concatenate(positions)))
 
 
-def _arrange(db: Any, matrix: Array) -> Iterator[tuple[Array, Array]]:
+def rarest_first(db: Any, matrix: Array) -> Iterator[tuple[Array, Array]]:
     """The rows as `tally` wants them, with their positions: each led by its rarest present item."""
     rarest = np.argsort(db.item_counts, kind="stable")
     code_of = np.concatenate([rarest, ~rarest]).astype(np.int32)

@@ -1,48 +1,18 @@
 """Fisher's exact test, and Brin's chi-squared for itemsets of any length."""
 
-from math import exp, lgamma, log, log1p
+from math import exp, log, log1p
 from typing import NamedTuple
 
 from workbench.arrays import Array
+from workbench.kernels.fisher import fisher_log_p
 from workbench.kernels.jit import inline, kernel
-
-_NEGLIGIBLE = 1e-17
-
-
-@inline
-def _log_choose(n: float, k: float) -> float:
-    return lgamma(n + 1) - (lgamma(k + 1) + lgamma(n - k + 1))
-
-
-@inline
-def _log_tail(a: float, b: float, c: float, d: float) -> float:
-    """The log chance of the table [[a, b], [c, d]], or of one with its margins and a larger a."""
-    first = _log_choose(a + b, a) + _log_choose(c + d, c) - _log_choose(a + b + c + d, a + c)
-    total = term = 1.0
-    while term > total * _NEGLIGIBLE:
-        a, d = a + 1, d + 1
-        term *= b * c / (a * d)
-        b, c = b - 1, c - 1
-        total += term
-    return first + log(total)
 
 
 @kernel
 def fisher_log_tails(n: int, both: Array, left: Array, right: Array, log_p: Array) -> None:
     """The log chance that independent sides meet in `both` baskets or more."""
     for row in range(len(log_p)):
-        # Tables that differ by a reflection take one form, so that their values tie exactly.
-        neither = n - left[row] - right[row] + both[row]
-        a, d = float(min(both[row], neither)), float(max(both[row], neither))
-        b = float(min(left[row], right[row]) - both[row])
-        c = float(max(left[row], right[row]) - both[row])
-        if a == 0:
-            log_p[row] = 0.0
-        elif a * d > b * c:
-            log_p[row] = _log_tail(a, b, c, d)
-        else:
-            # Terms shrink only away from the mean, so sum the other tail.
-            log_p[row] = log1p(-exp(_log_tail(b + 1, a - 1, d - 1, c + 1)))
+        log_p[row] = fisher_log_p(n, both[row], left[row], right[row])
 
 
 class Cells(NamedTuple):

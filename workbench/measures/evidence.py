@@ -92,6 +92,10 @@ def lift(e: Evidence) -> Array:
     return e.against_chance(e.count, lambda seen, together, _, __: (seen, together))
 
 
+def expected_count(e: Evidence) -> Array:
+    return e.against_chance(e.count, lambda _, together, __, whole: (e.n * together, whole))
+
+
 def leverage(e: Evidence) -> Array:
     return e.against_chance(e.count, lambda seen, together, _, whole: (seen - together, whole))
 

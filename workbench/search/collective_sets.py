@@ -5,11 +5,15 @@ With negations a set and its mirror image are one node: the image whose first it
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import log
 
 import numpy as np
 
 from workbench.arrays import Array, spans
 from workbench.kernels.strength_estimate import MARGIN, screen_pairs
+from workbench.measures.chance import Chance
+from workbench.measures.contingency import Tables, log_p_value
+from workbench.measures.strata import Strata, checked_within
 from workbench.measures.strength import estimated_strengths, exact_strength, rounded_strengths
 from workbench.patterns import Rows, Sets
 from workbench.patterns.sets import in_label_order
@@ -29,6 +33,8 @@ class Collective(Lattice):
         given = query.parameters
         self.level = exact("level", given["level"]) if "level" in given else Fraction(1)
         self.alpha = share("alpha", given["alpha"]) if "alpha" in given else None
+        within = checked_within(self.db, given.get("within"))
+        self.chance = Chance(self.db, Strata.of(self.db, within)) if within else None
         self.verify, self.negations = given.get("verify", True), given.get("negations", False)
         self.shown = ("count", "strength", "level") if self.verify else ("level",)
         self.min_count = query.min_count or 0
@@ -73,7 +79,8 @@ class Collective(Lattice):
                 agreeing = np.minimum(counts[root] + counts[other], n)
                 codes = self.code_of[np.column_stack([2 * root, 2 * other + 1])]
                 strong = self._settled(codes, n - agreeing) > max(self.bar, 0)
-                strong &= self._beyond_chance(root, 2 * other + 1, agreeing - counts[other])
+                if self.chance is None:  # In strata, significance need not rise with the counts.
+                    strong &= self._beyond_chance(root, 2 * other + 1, agreeing - counts[other])
                 strong |= agreeing == n
                 reach[open_[strong]], beyond[open_[~strong]] = middle[strong] + 1, middle[~strong]
             span = spans(reach, self.batch_size)[0]
@@ -90,15 +97,30 @@ class Collective(Lattice):
             start = first[-1] + 1
 
     def _beyond_chance(self, first: Array, literals: Array, counts: Array) -> Array:
-        """Which pairs, given as to `pair_level`, pass Fisher's test, if there is one."""
+        """Which pairs, given as to `pair_level`, pass the test that `alpha` asks for, if any."""
         if self.alpha is None:
             return np.ones(len(counts), np.bool_)
-        from workbench.measures import fisher_p
+        db = self.db
+        n_tests = db.n_items * (db.n_items - 1) // (1 if self.negations else 2)
+        allowed = float(self.alpha) * (1 + MARGIN) / max(n_tests, 1)
+        log_cutoff = log(allowed) if allowed else -np.inf
+        left, right = self.code_of[2 * first], self.code_of[literals]
+        if self.chance is None:
+            tables = Tables(
+                len(db), counts.astype(np.int64), db.counts_of(left), db.counts_of(right)
+            )
+            return log_p_value(tables) <= log_cutoff
 
-        left, right = (self.db.counts_of(self.code_of[side]) for side in (2 * first, literals))
-        n_tests = self.db.n_items * (self.db.n_items - 1) // (1 if self.negations else 2)
-        p = fisher_p(len(self.db), counts, left, right)
-        return p * n_tests <= float(self.alpha) * (1 + MARGIN)
+        passes = np.empty(len(counts), np.bool_)
+        present, absent = right >= 0, right < 0
+        passes[present] = self.chance.are_significant(
+            left[present], right[present], counts[present], log_cutoff, avoidance=False
+        )
+        meetings = db.item_counts[left[absent]] - counts[absent]
+        passes[absent] = self.chance.are_significant(
+            left[absent], ~right[absent], meetings, log_cutoff, avoidance=True
+        )
+        return passes
 
     def judge(self, candidates: Level) -> Level:
         columns, length = candidates.columns, len(self.levels) + 1
