@@ -80,7 +80,9 @@ def test_rule_measures_are_correctly_rounded_at_any_size(cells):
         same(rule_measure(name, a + b + c + d, *counts), [value])
 
 
-@pytest.mark.parametrize("name", sorted(set(MEASURES) - {"chi_squared", "p_value"}))
+@pytest.mark.parametrize(
+    "name", sorted(set(MEASURES) - {"chi_squared", "expected_count", "p_value"})
+)
 def test_tables_in_proportion_tie_exactly(name):
     values = {rule_measure(name, 97 * k, 13 * k, 31 * k, 29 * k)[0] for k in (1, 7, 20_000_003)}
     assert len(values) == 1
