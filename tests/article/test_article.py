@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from html import unescape
 
 import numpy as np
@@ -10,11 +11,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from workbench import Not, article
-from workbench.article import table_formats
-from workbench.article.elements import FOLDER_VARIABLE
+from workbench import Not, article, plots
+from workbench.article import table_csv, table_formats, table_latex
 from workbench.article.prose import fill
-from workbench.batch.page import _markdown
+from workbench.article.records import FOLDER_VARIABLE
+from workbench.batch.page_markdown import markdown_html
 
 AWKWARD = st.text("ab1.-_ *$\\<>&#`[]()|\n'\",{}¬=+@:/~!", min_size=1, max_size=8)
 LABELS = AWKWARD | AWKWARD.map(Not) | st.just("")
@@ -27,7 +28,7 @@ LABELS = AWKWARD | AWKWARD.map(Not) | st.just("")
 @example("-1", "{x}")
 def test_a_value_in_prose_adds_no_markup(value, template):
     def rendered(text):
-        page = _markdown(fill(template, {"x": text}), ".")
+        page = markdown_html(fill(template, {"x": text}), ".", {})
         for tag in ('<span class="mathjax_ignore tex2jax_ignore">', "</span>"):
             page = page.replace(tag, "")
         return page
@@ -61,8 +62,8 @@ def test_numbers_can_stand_in_formulas():
 def test_a_saved_table_reads_back_and_holds_no_formula(tmp_path, rows):
     cells = zip(*rows, strict=True)
     columns = [table_formats.Column(f"={n}", list(column)) for n, column in enumerate(cells)]
-    kinds = table_formats.write_csv(columns, tmp_path / "t.csv")
-    assert table_formats.read_csv(tmp_path / "t.csv", kinds) == columns
+    kinds = table_csv.write_csv(columns, tmp_path / "t.csv")
+    assert table_csv.read_csv(tmp_path / "t.csv", kinds) == columns
     with open(tmp_path / "t.csv", encoding="utf-8-sig", newline="") as file:
         assert not any(x.startswith(tuple("=+-@")) for row in csv.reader(file) for x in row[:3])
 
@@ -71,8 +72,8 @@ def test_a_saved_table_reads_back_and_holds_no_formula(tmp_path, rows):
 @example(["7", 7, 7.0, Not(7), Not("7"), "007", "inf", 1e-7, "1e-07"])
 def test_labels_of_mixed_types_read_back_as_they_were(tmp_path, labels):
     cells = [(1, "1"), tuple(labels), None]
-    kinds = table_formats.write_csv([table_formats.Column("itemset", cells)], tmp_path / "t.csv")
-    assert repr(table_formats.read_csv(tmp_path / "t.csv", kinds)[0].cells) == repr(cells)
+    kinds = table_csv.write_csv([table_formats.Column("itemset", cells)], tmp_path / "t.csv")
+    assert repr(table_csv.read_csv(tmp_path / "t.csv", kinds)[0].cells) == repr(cells)
 
 
 @pytest.mark.parametrize(
@@ -111,3 +112,51 @@ def test_a_long_table_shows_a_stated_part_and_saves_all(tmp_path, monkeypatch):
         article.table({"n": [1]}, "LONG")
     with pytest.raises(ValueError, match="cannot name a file"):
         article.table({"n": [1]}, "../up")
+
+
+@given(AWKWARD)
+def test_a_link_and_nested_markdown_keep_their_value_as_text(value):
+    link = article.link(value, "my rules", row=2)
+    inner = article.markdown("*see* {link}", link=link)
+    page = markdown_html(fill("So {inner}.", {"inner": inner}), ".", {})
+    start, end = '<p>So <em>see</em> <a href="#table-my%2Brules%3A3">', "</a>.</p>\n"
+    assert page.startswith(start) and page.endswith(end)
+    text = re.sub("</?span[^>]*>", "", page[len(start) : -len(end)])
+    assert "<" not in text
+    assert unescape(text).split() == value.split()
+
+
+def test_latex_keeps_text_as_text():
+    frame = pd.DataFrame(
+        {"set": [("5% & $1", Not("a_b")), "[x]\\input{y}--\n~"], "p": [-1, np.inf]}
+    )
+    columns = table_formats.for_reading(table_formats.columns_of(frame), headings={"p": "χ"})
+    assert table_latex.to_latex(columns, "One\ntwo").splitlines() == [
+        "% One two",
+        r"\begin{tabular}{lr}",
+        r"\toprule",
+        r"set & $\chi$ \\",
+        r"\midrule",
+        r"\{5\% \& \$1, $\neg$a\_b\} & $-$1 \\",
+        r"{[}x{]}\textbackslash{}input\{y\}-{}- \textasciitilde{} & $\infty$ \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+
+
+def test_a_figure_is_saved_with_the_same_bytes_whenever_it_is_drawn(tmp_path, monkeypatch):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    for name, time in (("first", "0"), ("second", "1000000")):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", time)
+        article.figure(plots.item_frequencies([["tea", "jam"], ["tea"]]), name)
+    assert (tmp_path / "first.pdf").read_bytes().startswith(b"%PDF")
+    for suffix in ("pdf", "png"):
+        first, second = tmp_path.glob(f"*.{suffix}")
+        assert first.read_bytes() == second.read_bytes()
+
+
+def test_wrong_arguments_are_named():
+    with pytest.raises(ValueError, match="True, False, None or 'in part', not 'no'"):
+        article.claim("It is so.", "It is not.", "no")
+    with pytest.raises(TypeError, match="Matplotlib figure or axes, not a DataFrame"):
+        article.figure(pd.DataFrame(), "frame")

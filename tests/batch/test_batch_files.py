@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from batches import batch, notebook
 
-from workbench.batch.page import _formula
+from workbench.batch.page_markdown import formula
 from workbench.batch.plan import find_batch, read_plan
 from workbench.cli import main
 
@@ -76,6 +76,7 @@ def test_values_are_as_typed(name, typed, value):
         ("notebook: n, grid: {seed: [1, 1]}", "listed twice"),
         ("notebook: n, grid: {seed: [1]}, parameters: {seed: 1}", "in both"),
         (f"notebook: n, grid: {{seed: &a {list(range(50))}, low: *a, high: *a}}", "at most"),
+        ("notebook: n, chart: {x: sede}", "no parameter 'sede' to chart. Did you mean 'seed'?"),
         ("notebook: n, timeout: 0", "'timeout' must be above 0"),
         ("notebook: n, inputs: [gone.csv]", "No file matches 'gone.csv'"),
         ("notebook: n, name: ../up", "cannot name a folder"),
@@ -164,4 +165,4 @@ def test_edited_copies_come_before_the_shipped_ones():
 
 
 def test_a_set_difference_uses_the_sign_that_fonts_have():
-    assert "<mo>\N{SET MINUS}</mo>" in _formula(r"I \setminus X", "inline")
+    assert "<mo>\N{SET MINUS}</mo>" in formula(r"I \setminus X", "inline")

@@ -10,7 +10,7 @@ import pytest
 from batches import batch, has_ended, kernel_pid, manifest, notebook, start, wait_for
 
 import workbench as wb
-from workbench.batch import RunFailed, folders, inputs, run_notebook
+from workbench.batch import RunFailed, inputs, run_notebook
 from workbench.batch.refresh import refresh
 from workbench.cli import main
 
@@ -188,6 +188,11 @@ def test_stale_results_are_hidden_but_not_lost_and_others_files_stay():
     assert main(["run", "b.yaml", "--force"]) == 0
     assert (OUT / "n/n.edited-1.ipynb").read_text() == "carried on"
     assert (OUT / "n/notes.txt").read_text() == "mine"
+    assert not list(OUT.glob("index.edited*"))
+    edited = (OUT / "index.html").read_bytes().replace(b"<h1>", b"<h1>My ")
+    (OUT / "index.html").write_bytes(edited)
+    assert main(["run", "b.yaml"]) == main(["run", "b.yaml"]) == 0
+    assert [path.read_bytes() for path in OUT.glob("index.edited*")] == [edited]
 
 
 @pytest.mark.parametrize("name", ["index.html", "batch.json", "n", "n/report.html", "n/n.ipynb"])
@@ -199,31 +204,6 @@ def test_a_file_in_the_way_is_refused(name, capsys):
     assert main(["run", "b.yaml"]) == 1
     assert "was not written by the workbench" in capsys.readouterr().err
     assert (OUT / name).read_text() == "mine"
-
-
-@pytest.mark.parametrize("moves", range(5))
-def test_a_folder_is_never_half_of_one_run_and_half_of_another(moves, monkeypatch):
-    def draft(name, content):
-        Path(name).mkdir()
-        for file in ("a", "b"):
-            Path(name, file).write_text(content)
-        files = {file: inputs.digest(Path(name, file)) for file in ("a", "b")}
-        folders.write_record(Path(name, "manifest.json"), "workbench run", {"files": files})
-        return Path(name)
-
-    def cut_short(path, target):
-        if next(allowed, None) is None:
-            raise KeyboardInterrupt
-        os.replace(path, target)
-
-    run, new, allowed = draft("run", "old"), draft("new", "new"), iter(range(moves))
-    (run / "notes").write_text("mine")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Path, "replace", cut_short)
-        folders.publish(new, run)
-    assert (folders.read_manifest(run) is not None) == (moves == 0)
-    folders.publish(draft("again", "new"), run)
-    assert sorted(os.listdir(run)) == ["a", "b", "manifest.json", "notes"]
 
 
 def test_one_notebook_takes_python_values_and_a_failure_keeps_the_last_report():

@@ -1,20 +1,22 @@
 """A report and an index, in a browser with no network."""
 
+import csv
+import shutil
 import sys
 from contextlib import chdir
 
 import pytest
 from batches import batch, notebook
 from browser import browser, offline_page  # noqa: F401
+from playwright.sync_api import expect
 
 import workbench as wb
 from workbench.batch.notebooks import PACKAGE
 from workbench.cli import main
 
 TEXT = "<b>$5 off$</b> *x* =1+1"
-CODE = """
+SWEPT = """
     import warnings
-    import matplotlib.pyplot as plt
     from workbench import article
     warnings.warn("mind")
     article.say("Said {text} of `{text}`.", text=text)
@@ -22,69 +24,157 @@ CODE = """
     p = [0.5, 1e-9, float("inf"), None, 2e-10, 0.25, 0.75, 1]
     sets = [(text,), ("salt, sea", "tea")] + [("jam",)] * 6
     article.table({"itemset": sets, "count": counts, "p": p}, "sets", caption=text)
-    article.table({"score": [seed / 4], "seed": [7]}, "summary")
-    article.figure(plt.subplots()[1], "empty", caption=text)
-    article.claim(source="It is odd.", finding=text, holds=seed % 2)
+    article.table({"score": [size * seed / 8], "seed": [7]}, "summary", formats={"score": ".1%"})
+    article.claim(source="It is odd.", finding=text, holds=True if size * seed == 1 else None)
 """
+LONE = """
+    import matplotlib.pyplot as plt
+    from workbench import article
+    article.title(text)
+    article.say("Of {n:,} baskets", n=article.link(1545, "rules", row=700))
+    article.say(r"$$" + " + ".join(["x^2"] * 12) + "$$")
+    rules = {
+        "rule": [("wholemeal bread", f"item{n:03}") for n in range(958)],
+        "note": ["=1+1", "</script>"] * 479,
+        "pair_lift": [n / 7 for n in range(958)],
+        **{f"measurement_{k}": range(958) for k in range(6)},
+    }
+    headings = {"pair_lift": "Times chance"}
+    article.table(rules, "rules", "", 30, {"pair_lift": ".0f"}, headings=headings, ranked=True)
+    article.figure(plt.subplots()[1], "empty", caption=text, main=True)
+    article.conclusion(text)
+    article.claim("It is even.", "Half are.", "in part", by="Euclid")
+"""
+RUNS = "[notebook: lone, {notebook: n, grid: {size: [1, 2], seed: [1, 2]}}]"
 
 
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
-    prose = "# A trial\n\nIf $a<b$:\n\n\\begin{align} x &= \\frac{1}{2} \\end{align}"
+    prose = "# A trial\n\nIf $a<b$:\n\n\\begin{align} x &= \\frac{1}{2} \\end{align}\n\n"
+    links = "See [the other](lone.ipynb), [the sweep](n.ipynb) and [none](gone.ipynb)."
     with chdir(folder):
-        notebook("n.ipynb", f"seed = 0\ntext = {TEXT!r}", CODE, prose=prose)
-        batch(f"title: '{TEXT}'\nruns: [{{notebook: n, grid: {{seed: [1, 2]}}}}]")
+        notebook("n.ipynb", f"size = 0\nseed = 0\ntext = {TEXT!r}", SWEPT, prose=prose + links)
+        notebook("lone.ipynb", f"text = {TEXT!r}", LONE, prose=links)
+        batch(f"title: '{TEXT}'\nruns: {RUNS}")
         assert main(["run", "b.yaml"]) == 0
     return folder / "results/b"
 
 
 @pytest.fixture
-def report(out, offline_page):  # noqa: F811
-    offline_page.goto((out / "n_seed=1/report.html").as_uri())
+def swept(out, offline_page):  # noqa: F811
+    offline_page.goto((out / "n_size=1_seed=1/report.html").as_uri())
     return offline_page
 
 
-def test_tables_sort_numbers_as_numbers_and_filter(report):
-    table = report.locator(".wb-table").first
-
-    def column(number):
-        return table.locator(f"tbody tr:visible td:nth-child({number})").all_inner_texts()
-
-    table.get_by_role("button", name="count").click()
-    assert column(2) == ["-2", "0", "1", "3", "9", "10", "20", "100,000"]
-    table.get_by_role("button", name="p").click(click_count=2)
-    assert column(3) == ["∞", "1.00", "0.75", "0.50", "0.25", "1.00e-09", "2.00e-10", ""]
-    table.get_by_role("searchbox").fill("SALT")
-    assert column(1) == ['{"salt, sea", tea}']
+@pytest.fixture
+def mailed(out, tmp_path, offline_page):  # noqa: F811
+    """A page with none of its files beside it."""
+    shutil.copy(out / "lone/report.html", tmp_path)
+    offline_page.goto((tmp_path / "report.html").as_uri())
+    return offline_page
 
 
-def test_a_report_sets_formulas_folds_code_and_keeps_text_as_text(report):
-    assert report.locator("math").all_text_contents() == ["a<b", "x=12"]
-    assert report.locator("b").count() == 0
-    assert report.inner_text("main").count(TEXT) == 6
-    assert report.inner_text("p > code") == TEXT
-    assert report.locator("img").evaluate("image => image.naturalWidth") > 0
-    assert report.locator("pre:visible").count() == 0
-    report.get_by_label("Show the code").check()
-    assert report.locator("pre:visible").count() == 3
+def column(page, number):
+    return page.locator("table").first.locator(f"td:nth-child({number})").all_inner_texts()
 
 
-def test_the_index_compares_runs_and_their_claims(out, offline_page):  # noqa: F811
+def test_tables_sort_numbers_as_numbers_and_filter(swept):
+    swept.get_by_role("button", name="count").click()
+    assert column(swept, 2) == ["-2", "0", "1", "3", "9", "10", "20", "100,000"]
+    swept.locator("th button").nth(2).click(click_count=2)
+    assert column(swept, 3) == ["∞", "1.00", "0.75", "0.50", "0.25", "1.00e-09", "2.00e-10", ""]
+    swept.get_by_role("searchbox").fill("SALT")
+    assert column(swept, 1) == ['{"salt, sea", tea}']
+
+
+def test_a_report_sets_formulas_folds_code_and_keeps_text_as_text(swept):
+    assert swept.locator("math").all_text_contents() == ["a<b", "x=12"]
+    assert swept.locator("b").count() == 0
+    assert swept.inner_text("main").count(TEXT) == 6
+    assert swept.inner_text("p:has-text('Said') > code") == TEXT
+    assert swept.locator("pre:visible").count() == 0
+    swept.get_by_label("Show the code").check()
+    assert swept.locator("pre:visible").count() == 2
+
+
+def test_filter_sort_and_download_reach_every_row_from_the_page_alone(mailed):
+    assert mailed.title() == TEXT
+    assert mailed.inner_text("output") == "The best 30 of 958 rows."
+    mailed.get_by_role("button", name="Times chance").click(click_count=2)
+    assert mailed.inner_text("output") == "The first 30 of 958 rows."
+    assert column(mailed, 1)[0] == "{wholemeal bread, item957}"
+    mailed.get_by_role("searchbox").fill("{item9, bread}")
+    assert mailed.inner_text("output") == "58 of 958 rows match. The first 30 are shown."
+    with mailed.expect_download() as download:
+        mailed.get_by_role("button", name="Download 58 rows").click()
+    with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+        heading, *rows = csv.reader(file)
+    assert heading[:3] == ["rule", "note", "Times chance"]
+    assert [float(row[2]) for row in rows] == [n / 7 for n in range(957, 899, -1)]
+    assert [row[1] for row in rows[:2]] == ["</script>", "'=1+1"]
+    mailed.get_by_role("button", name="Show all 58").click()
+    assert len(column(mailed, 1)) == 58
+
+
+def test_a_link_reveals_its_row_whatever_the_filter(mailed):
+    for _ in range(2):
+        mailed.get_by_role("searchbox").fill("nothing")
+        mailed.get_by_role("link", name="1,545").click()
+        expect(mailed.locator("tr.linked")).to_contain_text("item700")
+        expect(mailed.locator("tr.linked")).to_be_in_viewport()
+
+
+def test_on_a_phone_what_is_cut_says_so_and_rows_keep_their_names(mailed):
+    mailed.set_viewport_size({"width": 390, "height": 800})
+    expect(mailed.locator(".hint:visible")).to_have_count(2)
+    assert mailed.evaluate("document.documentElement.scrollWidth") == 390
+    mailed.locator(".wb-scroll").evaluate("box => box.scrollLeft = box.scrollWidth")
+    for cell in (mailed.locator("td").first, mailed.locator("td").last):
+        box = cell.bounding_box()
+        assert box["x"] >= 0 and box["x"] + box["width"] <= 390
+
+
+def test_on_paper_a_wide_table_fits_and_can_repeat_its_headings(mailed):
+    mailed.evaluate("dispatchEvent(new Event('beforeprint'))")
+    mailed.emulate_media(media="print")
+    mailed.set_viewport_size({"width": 680, "height": 1000})
+    assert mailed.evaluate("document.documentElement.scrollWidth") == 680
+    expect(mailed.locator(".wb-scroll")).to_have_css("overflow", "visible")
+    expect(mailed.locator("output")).to_be_visible()
+
+
+def test_pages_name_their_run_and_link_to_each_other(swept):
+    assert swept.title() == "size=1_seed=1 · A trial"
+    assert swept.inner_text(".settings") == "Run with size = 1 seed = 1"
+    assert swept.get_by_role("link", name="none").count() == 0
+    swept.get_by_role("link", name="the other").click()
+    assert swept.inner_text(".verdicts").startswith("Holds in part\n\nIt is even. Euclid")
+    swept.get_by_role("link", name="the sweep").click()
+    assert swept.inner_text("h2:target") == "A trial"
+    swept.get_by_role("link", name="n_size=2_seed=1").first.click()
+    swept.get_by_role("link", name="Index").click()
+    assert swept.inner_text("h1") == TEXT
+
+
+def test_the_index_opens_with_conclusions_and_compares_runs(out, offline_page):  # noqa: F811
     page = offline_page
     page.goto((out / "index.html").as_uri())
-    assert page.inner_text("h1") == TEXT
-    rows = [row.split("\t") for row in page.locator("tbody tr:visible").all_inner_texts()]
-    assert rows[1][:5] == ["n_seed=2", "2", "0.50", "7", "finished"]
-    assert rows[3] == ["It is odd.", "n_seed=2", TEXT, "Does not hold"]
-    page.get_by_role("link", name="n_seed=2").first.click()
-    assert page.inner_text("h1") == "A trial"
+    assert page.inner_text(".conclusions") == f"{TEXT} lone"
+    pictures = page.locator("img").evaluate_all("all => all.map(x => x.naturalWidth && x.alt)")
+    spread = "A point is the mean over the seeds, and the band is their range."
+    assert pictures == [TEXT, f"score against size. {spread}"]
+    row = page.locator("tbody tr").nth(1).inner_text().split("\t")
+    assert row[:6] == ["n_size=1_seed=2", "1", "2", "25.0%", "7", "finished"]
+    tallies = page.locator(".tallies .verdict").all_inner_texts()
+    assert tallies == ["Holds in 1 of 4", "Undecided in 3 of 4"]
+    assert page.locator(".fails").count() == 0
 
 
 def test_gathering_keeps_types_and_tells_a_parameter_from_a_column(out):
     assert wb.gather(out, "sets").itemset[:2].tolist() == [(TEXT,), ("salt, sea", "tea")]
     summary = wb.gather(out, "summary.csv")[["seed_parameter", "seed", "score"]]
-    assert summary.values.tolist() == [[1, 7, 0.25], [2, 7, 0.5]]
+    assert summary.values.tolist()[:2] == [[1, 7, 0.125], [2, 7, 0.25]]
     with pytest.raises(ValueError, match="Did you mean 'sets'"):
         wb.gather(out, "set")
 

@@ -1,5 +1,6 @@
 """What a notebook calls to read as an article: prose, tables, figures and claims."""
 
-from workbench.article.elements import claim, figure, say, table
+from workbench.article.elements import claim, conclusion, figure, link, say, table, title
+from workbench.article.prose import markdown
 
-__all__ = ["claim", "figure", "say", "table"]
+__all__ = ["claim", "conclusion", "figure", "link", "markdown", "say", "table", "title"]

@@ -3,9 +3,11 @@
 import html
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from inspect import cleandoc
 from numbers import Integral, Number, Real
 from string import Formatter
-from typing import Any
+from urllib.parse import quote
 
 from workbench.labels import Label, label_key, set_text
 
@@ -20,7 +22,27 @@ _CODE = re.compile(r"```\w*\n(?P<block>.*?)```|`(?P<span>[^`]+)`", re.DOTALL)
 _SLOT = "\ue000"
 
 
-def plain_text(value: Any) -> str:
+@dataclass(frozen=True)
+class Markdown:
+    """Text that is already Markdown, and so is not escaped again when it fills a template."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A value that leads to the element of the page whose id is `anchor`."""
+
+    value: object
+    anchor: str
+
+
+def markdown(template: str, /, **values: object) -> Markdown:
+    """What `say` would show, as a value for another template."""
+    return Markdown(fill(cleandoc(template), values))
+
+
+def plain_text(value: object) -> str:
     """`str`, except that a collection is written as a set of labels."""
     return set_text(in_order(value)) if isinstance(value, LABEL_SETS) else str(value)
 
@@ -30,22 +52,15 @@ def in_order(labels: Iterable[Label]) -> Iterable[Label]:
     return sorted(labels, key=label_key) if isinstance(labels, (set, frozenset)) else labels
 
 
-def _in_sentence(value: Any, spec: str = "") -> str:
-    """A value in a sentence. With no format given, a float has at most six digits."""
-    if isinstance(value, LABEL_SETS):
-        value = plain_text(value)
-    if not spec and isinstance(value, Real) and not isinstance(value, Integral):
-        return f"{float(value):.6g}" if abs(float(value)) < 1e5 else f"{float(value):,.0f}"
-    return format(value, spec)
-
-
-def fill(template: str, values: Mapping[str, Any]) -> str:
+def fill(template: str, values: Mapping[str, object]) -> str:
     """Fill in a Markdown template as `str.format` would, so that every value stays text.
 
     >>> fill("**{item}** is in {share:.0%}", {"item": "<b>", "share": 0.25})
     '**&#60;b&#62;** is in 25%'
     """
-    formatter, outline, fillings = Formatter(), "", []
+    formatter = Formatter()
+    outline = ""
+    fillings = []
     for literal, field, spec, conversion in formatter.parse(template):
         outline += literal
         if field is None:
@@ -57,17 +72,37 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
                 f"No value was given for {{{field}}}. Write a brace itself as {{{{ or }}}}."
             ) from None
         value = formatter.convert_field(value, conversion)
-        text = _in_sentence(value, formatter.vformat(spec or "", (), values))
-        fillings.append(text if isinstance(value, Number) else _inert(text))
+        fillings.append(_as_markdown(value, formatter.vformat(spec or "", (), values)))
         outline += _SLOT
     remaining = iter(fillings)
     return re.sub(_SLOT, lambda _: next(remaining), _CODE.sub(_code_as_html, outline))
 
 
-def _inert(text: str) -> str:
+def _as_markdown(value: object, spec: str) -> str:
+    if isinstance(value, Markdown):
+        return value.text
+    if isinstance(value, Link):
+        return f"[{_as_markdown(value.value, spec)}](#{quote(value.anchor)})"
+    if isinstance(value, Number):
+        return _number_text(value, spec)
+    if isinstance(value, LABEL_SETS):
+        value = plain_text(value)
+    return _escaped(format(value, spec))
+
+
+def _number_text(number: Number, spec: str) -> str:
+    """With no format given, a float has at most six digits."""
+    if spec or isinstance(number, Integral) or not isinstance(number, Real):
+        return format(number, spec)
+    return format(float(number), ".6g" if abs(float(number)) < 1e5 else ",.0f")
+
+
+def _escaped(text: str) -> str:
     escaped = _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", text)
     # MathJax reads the finished page, where an entity is a dollar or a backslash again.
-    return f'<span class="{NOT_MATHS}">{escaped}</span>' if {"$", "\\"} & set(text) else escaped
+    if "$" in text or "\\" in text:
+        return f'<span class="{NOT_MATHS}">{escaped}</span>'
+    return escaped
 
 
 def _code_as_html(found: re.Match[str]) -> str:
@@ -75,5 +110,5 @@ def _code_as_html(found: re.Match[str]) -> str:
     if _SLOT not in found[0]:
         return found[0]
     if found["span"]:
-        return f"<code>{_inert(found['span'])}</code>"
+        return f"<code>{_escaped(found['span'])}</code>"
     return f"<pre><code>{html.escape(found['block'])}</code></pre>"

@@ -12,12 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
-from typing import Any
 
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
 from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import NotebookExecutionManager
 
@@ -43,7 +43,7 @@ class _OwnKernel(AsyncKernelManager):
 
 
 def execute(
-    notebook: Any,
+    notebook: NotebookNode,
     cwd: Path,
     home: Path,
     variables: Mapping[str, str],
@@ -71,7 +71,7 @@ def execute(
             "WORKBENCH_PROGRESS": "0",
             kernel.LOG_VARIABLE: str(scratch / "opened"),
         }
-        running = thread.submit(_run_cells, notebook, manager, cwd, environment, scratch / "said")
+        running = thread.submit(_run_cells, notebook, manager, cwd, environment, scratch / "log")
         try:
             while not wait([running], _POLL_SECONDS).done:
                 if stopped():
@@ -90,10 +90,11 @@ def execute(
 
 
 def _run_cells(
-    notebook: Any, manager: _OwnKernel, cwd: Path, environment: dict[str, str], said: Path
+    notebook: NotebookNode, manager: _OwnKernel, cwd: Path, environment: dict[str, str], log: Path
 ) -> None:
+    progress = NotebookExecutionManager(notebook, progress_bar=False, autosave_cell_every=0)
     client = PapermillNotebookClient(
-        progress := NotebookExecutionManager(notebook, progress_bar=False, autosave_cell_every=0),
+        progress,
         km=manager,
         log=_SILENT,
         startup_timeout=_START_SECONDS,
@@ -106,12 +107,12 @@ def _run_cells(
         part.metadata["papermill"] = {}
     progress.notebook_start()
     try:
-        with said.open("wb") as file:
+        with log.open("wb") as file:
             client.execute(cwd=str(cwd), env=environment, stdout=file, stderr=file)
     except (DeadKernelError, RuntimeError) as error:
         raise RunFailed(
             "The kernel died. It may have run out of memory.",
-            f"{error}\n{said.read_text('utf-8', 'replace')[-4000:]}".strip(),
+            f"{error}\n{log.read_text('utf-8', 'replace')[-4000:]}".strip(),
         ) from None
     finally:
         if client.kc is not None:
@@ -135,17 +136,18 @@ def _kill(manager: _OwnKernel) -> None:
             process.kill()
 
 
-def _raise_first_error(notebook: Any) -> None:
+def _raise_first_error(notebook: NotebookNode) -> None:
     for cell in notebook.cells:
         if cell.metadata.papermill["exception"]:
-            error: Any = next((out for out in cell.outputs if out.output_type == "error"), {})
+            errors = (output for output in cell.outputs if output.output_type == "error")
+            error = next(errors, NotebookNode())
             kind, message = error.get("ename", "Error"), error.get("evalue", "")
             trace = _COLOUR_CODE.sub("", "\n".join(error.get("traceback", [])))
             message = " ".join(message.split()) or f"in cell {cell.execution_count}"
             raise RunFailed(f"{kind}: {message}", trace, kind)
 
 
-def _tidy(notebook: Any) -> None:
+def _tidy(notebook: NotebookNode) -> None:
     """Drop what differs from run to run: timings, widget state, and the details of this Python."""
     for part in (notebook, *notebook.cells):
         for key in ("papermill", "execution", "widgets"):

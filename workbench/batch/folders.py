@@ -2,49 +2,30 @@
 
 A manifest lists the files of its folder, and so says which are ours. While files are being moved
 it goes under another name, so that a folder that a kill interrupts is never taken for complete.
+If a file cannot be moved, as on Windows while a program has it open, all are moved back.
 """
 
-import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from workbench.batch.inputs import STATE_FOLDER, digest
-from workbench.files import replacing
+from workbench.batch.manifests import MANIFEST, Manifest, read_manifest
 
-FORMAT = 1
-MANIFEST = "manifest.json"
 _IN_TRANSIT = ".manifest-in-transit.json"
 
-
-def write_record(path: Path, kind: str, record: dict[str, Any]) -> None:
-    text = json.dumps({"kind": kind, "format": FORMAT, **record}, indent=1, ensure_ascii=False)
-    with replacing(path) as file:
-        file.write(f"{text}\n".encode(errors="backslashreplace"))
+# A file's present path, and its new one.
+Move = tuple[Path, Path]
 
 
-def read_record(path: Path, kind: str) -> dict[str, Any] | None:
-    """What `write_record` saved, or None if the file is missing or is someone else's."""
-    try:
-        record = json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        return None
-    if not isinstance(record, dict) or record.get("kind") != kind:
-        return None
-    if record["format"] > FORMAT:
-        raise ValueError(f"{path} was written by a later release of the workbench. Upgrade it.")
-    return record
+class FileInUse(ValueError):
+    """A file could not be moved, and its folder is as it was."""
 
 
-def read_manifest(folder: Path, name: str = MANIFEST) -> dict[str, Any] | None:
-    return read_record(folder / name, "workbench run")
-
-
-def is_intact(folder: Path, manifest: dict[str, Any]) -> bool:
-    """Whether the run's results are as it left them. Its notebook is there to be carried on."""
+def is_intact(folder: Path, manifest: Manifest) -> bool:
+    """Whether the run's results are as it left them. Users are free to edit its notebook."""
     return all(
         digest(folder / name) == written or (name.endswith(".ipynb") and (folder / name).exists())
         for name, written in manifest["files"].items()
@@ -67,8 +48,7 @@ def locked(out: Path) -> Iterator[Path]:
     with held:
         (state / ".gitignore").write_text("*\n")
         drafts = state / "unfinished"
-        shutil.rmtree(drafts, ignore_errors=True)
-        drafts.mkdir(exist_ok=True)
+        _empty(drafts)
         try:
             yield drafts
         finally:
@@ -90,50 +70,94 @@ def in_the_way(path: Path) -> ValueError:
     return ValueError(f"{path} was not written by the workbench. Move it, or use another folder.")
 
 
+def unused_name(path: Path, mark: str) -> Path:
+    """The first of NAME.MARK-1.EXT, NAME.MARK-2.EXT and so on that does not exist."""
+    names = (path.with_stem(f"{path.stem}.{mark}-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
 def publish(draft: Path, folder: Path) -> None:
     """Make a finished run the content of `folder`, beside any files that others put there."""
     names = list(_own_files(draft))
     check_free(folder, [*names, MANIFEST])
-    withdraw(folder)
     if not folder.exists():
         draft.rename(folder)
         return
-    (draft / MANIFEST).replace(folder / _IN_TRANSIT)
-    for name in names:
-        (draft / name).replace(folder / name)
-    (folder / _IN_TRANSIT).replace(folder / MANIFEST)
-    shutil.rmtree(draft)
+    replaced = draft.with_name(f".{draft.name}")
+    _empty(replaced)
+    _move_all(
+        [
+            *_moves_out_of(folder, replaced),
+            (draft / MANIFEST, folder / _IN_TRANSIT),
+            *((draft / name, folder / name) for name in names),
+            (folder / _IN_TRANSIT, folder / MANIFEST),
+        ]
+    )
+    shutil.rmtree(replaced, ignore_errors=True)
+    shutil.rmtree(draft, ignore_errors=True)
 
 
-def withdraw(folder: Path, keep_in: Path | None = None) -> None:
-    """Take a run out of its folder. A file that was edited since stays, as NAME.edited-1.EXT."""
+def withdraw(folder: Path, keep_in: Path) -> None:
+    """Move a run from its folder to `keep_in`."""
+    if moves := _moves_out_of(folder, keep_in):
+        _empty(keep_in)
+        _move_all(moves)
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _moves_out_of(folder: Path, keep_in: Path) -> list[Move]:
+    """The moves that take a run away. A file that was edited stays, as NAME.edited-1.EXT."""
     files = _own_files(folder)
     if not files:
-        return
-    if read_manifest(folder):
-        (folder / MANIFEST).replace(folder / _IN_TRANSIT)
-    if keep_in:
-        shutil.rmtree(keep_in, ignore_errors=True)
-        keep_in.mkdir(parents=True)
+        return []
+    moves = [(folder / MANIFEST, folder / _IN_TRANSIT)] if read_manifest(folder) else []
     for name, written in files.items():
         path = folder / name
-        if not path.exists():
-            continue
-        if digest(path) != written:
-            spare = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
-            path.rename(next(other for other in spare if not other.exists()))
-        elif keep_in:
-            path.rename(keep_in / name)
-        else:
-            path.unlink()
-    if keep_in:
-        (folder / _IN_TRANSIT).rename(keep_in / MANIFEST)
-    else:
-        (folder / _IN_TRANSIT).unlink()
-    with suppress(OSError):
-        folder.rmdir()
+        if path.exists():
+            with _in_use(path):
+                is_edited = digest(path) != written
+            moves.append((path, unused_name(path, "edited") if is_edited else keep_in / name))
+    return [*moves, (folder / _IN_TRANSIT, keep_in / MANIFEST)]
+
+
+def _move_all(moves: list[Move]) -> None:
+    """Make every move, or none."""
+    done: list[Move] = []
+    try:
+        for source, target in moves:
+            with _in_use(source):
+                source.replace(target)
+            done.append((source, target))
+    except (FileInUse, OSError):
+        for source, target in reversed(done):
+            target.replace(source)
+        raise
+
+
+@contextmanager
+def _in_use(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise FileInUse(
+            f"Cannot replace {path}: it is open in another program, or protected. Close it and run "
+            "again. The earlier results are unchanged."
+        ) from None
+
+
+def _empty(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
 
 
 def _own_files(folder: Path) -> dict[str, str]:
-    manifest = read_manifest(folder) or read_manifest(folder, _IN_TRANSIT) or {"files": {}}
-    return {name: written for name, written in manifest["files"].items() if Path(name).name == name}
+    manifest = read_manifest(folder) or read_manifest(folder, _IN_TRANSIT)
+    files = manifest["files"] if manifest else {}
+    return {name: written for name, written in files.items() if Path(name).name == name}
+
+
+def write_record(path: Path, kind: str, manifest: Manifest) -> None:
+    from workbench.batch.manifests import write_manifest
+
+    write_manifest(path.parent, manifest)

@@ -1,27 +1,42 @@
 """Collects a table from every run of a batch."""
 
+from __future__ import annotations
+
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.article import table_formats
-from workbench.batch import folders
+from workbench.article.records import TableRecord
+from workbench.article.table_csv import read_csv
+from workbench.article.table_formats import Cells, Column
 from workbench.batch.inputs import digest
+from workbench.batch.manifests import ListedRun, Manifest, read_listing, read_manifest
 from workbench.errors import did_you_mean
 
-LISTING = "batch.json"
+if TYPE_CHECKING:
+    import pandas as pd
 
-# A run's name, its manifest, and the manifest's entry for one table.
-Found = tuple[str, dict[str, Any], dict[str, Any]]
-
-
-def read_listing(out: Path) -> dict[str, Any] | None:
-    return folders.read_record(out / LISTING, "workbench batch")
+_NAMES_IN_WARNING = 5
 
 
-def gather(out: str | os.PathLike[str], table: str) -> Any:
+class SavedTable(NamedTuple):
+    """A table in the folder of a run."""
+
+    folder: Path
+    run: Manifest
+    record: TableRecord
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.record["file"]
+
+    def is_unchanged(self) -> bool:
+        return digest(self.path) == self.run["files"][self.path.name]
+
+
+def gather(out: str | os.PathLike[str], table: str) -> pd.DataFrame:
     """One DataFrame of the table of that name from every finished run of the batch in `out`.
 
     Its columns are `run`, the parameters, and the table's own. Labels come back as they went in:
@@ -29,70 +44,77 @@ def gather(out: str | os.PathLike[str], table: str) -> Any:
     """
     import pandas as pd
 
-    folder, file = Path(out).expanduser(), table.removesuffix(".csv") + ".csv"
-    listing = read_listing(folder)
-    if listing is None:
-        raise ValueError(f"{folder} does not hold the results of a batch.")
-    saved: list[Found] = []
-    unfinished = []
-    for run in listing["runs"]:
-        manifest = folders.read_manifest(folder / run["name"])
-        if manifest and manifest["fingerprint"] == run["fingerprint"]:
-            saved += [(run["name"], manifest, entry) for entry in manifest["tables"]]
-        else:
-            unfinished.append(run)
-    found = [part for part in saved if part[2]["file"] == file]
+    folder = Path(out).expanduser()
+    saved, unfinished = _saved_tables(folder)
+    found = [each for each in saved if each.path.stem == table.removesuffix(".csv")]
     if not found:
-        names = sorted({entry["file"].removesuffix(".csv") for _, _, entry in saved})
+        names = sorted({each.path.stem for each in saved})
         hint = did_you_mean(table, names) or f" They have: {', '.join(names) or 'none'}."
         raise ValueError(f"No finished run in {folder} has a table {table!r}.{hint}")
-    for name, manifest, _ in found:
-        if digest(folder / name / file) != manifest["files"][file]:
-            raise ValueError(f"{folder / name / file} has changed since its run. Rerun the batch.")
-    notebooks = {manifest["notebook"] for _, manifest, _ in found}
+    for each in found:
+        if not each.is_unchanged():
+            raise ValueError(f"{each.path} has changed since its run. Rerun the batch.")
+    notebooks = {each.run["notebook"] for each in found}
     if missing := [run["name"] for run in unfinished if run["notebook"] in notebooks]:
-        listed = ", ".join(missing[:5]) + ", ..." * (len(missing) > 5)
-        warnings.warn(f"Left out {len(missing)} unfinished: {listed}", stacklevel=2)
-    parameters = dict.fromkeys(key for _, manifest, _ in found for key in manifest["parameters"])
-    return pd.DataFrame(dict(stacked(folder, found, list(parameters))))
+        listed = ", ".join(missing[:_NAMES_IN_WARNING])
+        more = ", ..." if len(missing) > _NAMES_IN_WARNING else ""
+        warnings.warn(f"Left out {len(missing)} unfinished: {listed}{more}", stacklevel=2)
+    parameters = dict.fromkeys(name for each in found for name in each.run["parameters"])
+    return pd.DataFrame(dict(stacked(found, list(parameters))))
 
 
-def varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The parameters whose value is not the same in all runs."""
-    names = dict.fromkeys(name for setting in settings for name in setting)
-    return [name for name in names if len({repr(setting.get(name)) for setting in settings}) > 1]
+def _saved_tables(out: Path) -> tuple[list[SavedTable], list[ListedRun]]:
+    """The tables of the batch's finished runs, and its other runs."""
+    listing = read_listing(out)
+    if listing is None:
+        raise ValueError(f"{out} does not hold the results of a batch.")
+    saved = []
+    unfinished = []
+    for run in listing["runs"]:
+        folder = out / run["name"]
+        manifest = read_manifest(folder)
+        if manifest and manifest["fingerprint"] == run["fingerprint"] and not run["error"]:
+            saved += [SavedTable(folder, manifest, record) for record in manifest["tables"]]
+        else:
+            unfinished.append(run)
+    return saved, unfinished
 
 
 def stacked(
-    out: Path, found: Sequence[Found], parameters: Sequence[str], rows: int | None = None
-) -> list[table_formats.Column]:
-    """The runs' tables one under another, led by the run's name and its `parameters`."""
+    tables: Sequence[SavedTable], parameters: Sequence[str], rows: int | None = None
+) -> list[Column]:
+    """The tables one under another, led by the run's name and its `parameters`."""
     runs: list[str] = []
-    settings: dict[str, list[Any]] = {name: [] for name in parameters}
-    body: dict[str, list[Any]] = {}
-    for name, manifest, entry in found:
-        columns = table_formats.read_csv(out / name / entry["file"], entry["kinds"], rows)
-        start, length = len(runs), len(columns[0].cells) if columns else 0
-        runs += [name] * length
-        for key, cells in settings.items():
-            cells += [_hashable(manifest["parameters"].get(key))] * length
-        own: dict[str, Sequence[Any]] = {}
-        for heading, values in columns:
-            own[_unused(heading, own, "_")] = values
-        body.update({heading: [None] * start for heading in own if heading not in body})
-        for heading, cells in body.items():
-            cells += own.get(heading) or [None] * length
-    lead = [table_formats.Column(_unused("run", body | settings, "_name"), runs)]
-    for key, cells in settings.items():
-        if body.get(key) != cells:
-            lead.append(table_formats.Column(_unused(key, body, "_parameter"), cells))
-    return lead + [table_formats.Column(*column) for column in body.items()]
+    settings: dict[str, list[object]] = {name: [] for name in parameters}
+    body: dict[str, list[object]] = {}
+    for table in tables:
+        columns = read_csv(table.path, table.record["kinds"], rows)
+        length = len(columns[0].cells) if columns else 0
+        own: dict[str, Cells] = {}
+        for name, values in columns:
+            own[_unused(name, own, "_")] = values
+        # A column that only some of the tables have is empty in the others.
+        for name in own:
+            if name not in body:
+                body[name] = [None] * len(runs)
+        for name, cells in body.items():
+            cells += own.get(name) or [None] * length
+        for name, cells in settings.items():
+            cells += [_hashable(table.run["parameters"].get(name))] * length
+        runs += [table.folder.name] * length
+    lead = [Column(_unused("run", body | settings, "_name"), runs)]
+    for name, cells in settings.items():
+        if body.get(name) != cells:
+            lead.append(Column(_unused(name, body, "_parameter"), cells))
+    return lead + [Column(name, cells) for name, cells in body.items()]
 
 
-def _unused(name: str, taken: Mapping[str, Any], suffix: str) -> str:
-    return _unused(name + suffix, taken, suffix) if name in taken else name
+def _unused(name: str, taken: Container[str], suffix: str) -> str:
+    while name in taken:
+        name += suffix
+    return name
 
 
-def _hashable(value: Any) -> Any:
+def _hashable(value: object) -> object:
     """A list as a tuple, by which pandas can group."""
     return tuple(map(_hashable, value)) if isinstance(value, list) else value

@@ -1,35 +1,46 @@
 """A batch's front page, index.html, and its list of runs, batch.json."""
 
+import hashlib
+from base64 import b64encode
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from workbench.article import table_formats
-from workbench.article.elements import VERDICTS
+from workbench.article.records import ClaimRecord
 from workbench.batch import folders
-from workbench.batch.gathering import LISTING, read_listing, stacked, varying
-from workbench.batch.inputs import digest
-from workbench.batch.jobs import Job, RunFailed
+from workbench.batch.jobs import INDEX, Job, RunFailed, jobs_by_notebook
+from workbench.batch.manifests import (
+    LISTING,
+    ListedRun,
+    Listing,
+    Manifest,
+    read_listing,
+    read_manifest,
+    write_listing,
+)
 from workbench.batch.notebooks import without_machine_paths
 from workbench.batch.plan import Plan
 from workbench.batch.rendering import render
+from workbench.batch.sweep_charts import Chart, draw_charts
+from workbench.batch.sweep_tables import Sweep, compare_runs
 from workbench.files import replacing
 
-_INDEX = "index.html"
-_COMPARED_ROWS = 200
-_COMPARED_COLUMNS = 12
+_SEAL = b"<!-- SHA-256 of the above: "
 
 
 class Outcome(NamedTuple):
     """What became of a run. With neither a manifest nor an error, it has not run yet."""
 
-    manifest: dict[str, Any] | None = None
+    manifest: Manifest | None = None
     error: RunFailed | None = None
     skipped: bool = False
 
     @property
     def status(self) -> str:
-        return "finished" if self.manifest else "failed" if self.error else "not run"
+        if self.manifest:
+            return "finished"
+        return "failed" if self.error else "not run"
 
     def __str__(self) -> str:
         if self.manifest:
@@ -37,97 +48,92 @@ class Outcome(NamedTuple):
         return f"FAILED. {self.error}" if self.error else self.status
 
 
+class Section(NamedTuple):
+    """What the index says of one notebook's runs."""
+
+    runs: list[tuple[Job, Outcome]]
+    # By a claim's wording, the name and the verdict of each run that tested it.
+    claims: dict[str, list[tuple[str, ClaimRecord]]]
+    sweep: Sweep | None
+    charts: list[Chart]
+
+
 def check_index_free(out: Path) -> None:
-    for name in (_INDEX, LISTING):
+    for name in (INDEX, LISTING):
         if (out / name).exists() and not read_listing(out):
             raise folders.in_the_way(out / name)
 
 
-def write_index(plan: Plan, outcomes: dict[str, Outcome], out: Path) -> None:
+def write_index(plan: Plan, outcomes: dict[str, Outcome], out: Path, charts: bool = True) -> None:
+    """Write both files. Charts are slow to draw, so they can be left out while runs go on."""
     outcomes = dict(outcomes)  # Runs go on ending while this is written.
-    runs = [
-        {
-            "name": job.name,
-            "notebook": job.source.path.name,
-            "fingerprint": job.fingerprint,
-            "status": outcomes[job.name].status,
-            "error": without_machine_paths(str(outcomes[job.name].error or "")),
-        }
-        for job in plan.jobs
+    runs = [_listed(job, outcomes[job.name]) for job in plan.jobs]
+    write_listing(out, Listing(title=plan.title, runs=runs))
+    groups = jobs_by_notebook(plan.jobs).values()
+    # The runs of a sweep would each repeat their notebook's conclusions.
+    lone_runs = [
+        run for jobs in groups if len(jobs) == 1 and (run := outcomes[jobs[0].name].manifest)
     ]
-    folders.write_record(out / LISTING, "workbench batch", {"title": plan.title, "runs": runs})
-    by_notebook = defaultdict(list)
-    for job in plan.jobs:
-        by_notebook[job.source].append(job)
-    claims = [claim for run in outcomes.values() for claim in _claims(run)]
     page = render(
-        _INDEX,
+        INDEX,
         plan=plan,
         statuses=Counter(run.status for run in outcomes.values()),
-        verdicts=Counter(claim["holds"] for claim in claims),
-        verdict_names=VERDICTS,
         failures=[(name, run.error) for name, run in outcomes.items() if run.error],
-        sections=[_section(jobs, outcomes, out) for jobs in by_notebook.values()],
+        main_figures=_main_figures(lone_runs, out),
+        conclusions=[(run, text) for run in lone_runs for text in run.get("conclusions", [])],
+        sections=[_section(jobs, outcomes, out, charts) for jobs in groups],
         leftovers=sorted(
-            path.name for path in out.iterdir() if path.name not in outcomes and _is_run(path)
+            path.name for path in out.iterdir() if path.name not in outcomes and read_manifest(path)
         ),
-        tidy=without_machine_paths,
     )
-    with replacing(out / _INDEX) as file:
-        file.write(page.encode(errors="replace"))
+    _save(page.encode(errors="replace"), out / INDEX)
 
 
-def _is_run(path: Path) -> bool:
-    return folders.read_manifest(path) is not None
+def _listed(job: Job, outcome: Outcome) -> ListedRun:
+    return ListedRun(
+        name=job.name,
+        notebook=job.source.path.name,
+        fingerprint=job.fingerprint,
+        status=outcome.status,
+        error=without_machine_paths(str(outcome.error or "")),
+    )
 
 
-def _claims(run: Outcome) -> list[dict[str, Any]]:
-    return run.manifest["claims"] if run.manifest else []
+def _main_figures(runs: Sequence[Manifest], out: Path) -> list[tuple[str, Chart]]:
+    """Each figure that is marked as the main one, with the name of its run."""
+    found = []
+    for run in runs:
+        for figure in run["figures"]:
+            if figure.get("main"):
+                png = (out / run["name"] / figure["file"]).read_bytes()
+                found.append((run["name"], Chart(figure["caption"], b64encode(png).decode())))
+    return found
 
 
-def _section(jobs: list[Job], outcomes: dict[str, Outcome], out: Path) -> dict[str, Any]:
-    """What the index says of one notebook's runs."""
-    finished = {job.name: run for job in jobs if (run := outcomes[job.name].manifest)}
+def _section(jobs: list[Job], outcomes: dict[str, Outcome], out: Path, charts: bool) -> Section:
+    finished = [run for job in jobs if (run := outcomes[job.name].manifest)]
     claims = defaultdict(list)
-    for job in jobs:
-        for claim in _claims(outcomes[job.name]):
-            claims[claim["source"]].append({"run": job.name, **claim})
-    differing = varying([job.parameters for job in jobs])
-    figures, compared = _compare(finished, differing, out) if len(jobs) > 1 else ({}, [])
-    return {
-        "title": jobs[0].source.title,
-        "runs": [(job, outcomes[job.name]) for job in jobs],
-        "claims": claims,
-        "differing": differing,
-        "figures": figures,
-        "compared": compared,
-    }
+    for run in finished:
+        for claim in run["claims"]:
+            claims[claim["source"]].append((run["name"], claim))
+    sweep = compare_runs(jobs, finished, out) if len(jobs) > 1 else None
+    return Section(
+        runs=[(job, outcomes[job.name]) for job in jobs],
+        claims=claims,
+        sweep=sweep,
+        charts=draw_charts(jobs, sweep) if sweep and charts else [],
+    )
 
 
-def _compare(
-    finished: dict[str, dict[str, Any]], differing: list[str], out: Path
-) -> tuple[dict[str, dict[str, str]], list[tuple[str, str]]]:
-    """The values in one-row tables, by heading and run; and the longer tables, stacked as HTML."""
-    by_file = defaultdict(list)
-    for name, manifest in finished.items():
-        for table in manifest["tables"]:
-            if digest(out / name / table["file"]) == manifest["files"][table["file"]]:
-                by_file[table["file"]].append((name, manifest, table))
-    figures: dict[str, dict[str, str]] = {}
-    compared = []
-    for file, found in by_file.items():
-        name, each = file.removesuffix(".csv"), max(1, _COMPARED_ROWS // len(found))
-        sizes = {table["rows"] for _, _, table in found}
-        in_line = sizes == {1} and len(figures) + len(found[0][2]["kinds"]) <= _COMPARED_COLUMNS
-        run, *columns = stacked(out, found, [] if in_line else differing, each)
-        if in_line:
-            for heading, cells in columns:
-                taken = heading in figures or heading in differing
-                by_run = dict(zip(run.cells, table_formats.shown(cells), strict=True))
-                figures[f"{heading} ({name})" if taken else heading] = by_run
-        else:
-            note = f"The first {each:,} of each run's rows." if max(sizes) > each else ""
-            compared.append(
-                (name, table_formats.to_html(columns if differing else [run, *columns], note))
-            )
-    return figures, compared
+def _save(page: bytes, path: Path) -> None:
+    """The page ends in its own digest. One that no longer matches was edited, and is kept."""
+    if path.exists():
+        earlier = path.read_bytes().replace(b"\r\n", b"\n")
+        if earlier != _sealed(earlier.rpartition(_SEAL)[0]):
+            path.rename(folders.unused_name(path, "edited"))
+    with replacing(path) as file:
+        file.write(_sealed(page.replace(b"\r", b"")))
+
+
+def _sealed(page: bytes) -> bytes:
+    return page + _SEAL + hashlib.sha256(page).hexdigest().encode() + b" -->\n"

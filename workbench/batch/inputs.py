@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
-from typing import Any
 
 from workbench.batch.notebooks import PACKAGE
 from workbench.batch.parameters import parse
@@ -55,17 +54,22 @@ def digest(path: Path) -> str | None:
 
 @cache
 def package_digest() -> str:
-    """A digest of the package's code and templates, the same in a checkout and once installed."""
-    sources = [file for file in files_in(PACKAGE) if file.suffix in (".py", ".html", ".css", ".js")]
-    listing = sorted((file.relative_to(PACKAGE).as_posix(), file_digest(file)) for file in sources)
-    return hashlib.sha256(repr(listing).encode()).hexdigest()
+    """A digest of the package's code and templates, however it was checked out or installed."""
+    listing = []
+    for file in files_in(PACKAGE):
+        if file.suffix in (".py", ".html", ".css", ".js"):
+            # Git gives files other line endings on Windows.
+            content = file.read_bytes().replace(b"\r\n", b"\n")
+            name = file.relative_to(PACKAGE).as_posix()
+            listing.append((name, hashlib.sha256(content).hexdigest()))
+    return hashlib.sha256(repr(sorted(listing)).encode()).hexdigest()
 
 
 def locate(name: str, cwd: Path) -> Path:
     return Path(os.path.normpath(cwd / os.path.expanduser(name)))
 
 
-def named_in_values(value: Any, cwd: Path) -> Iterator[str]:
+def named_in_values(value: object, cwd: Path) -> Iterator[str]:
     """The texts within a parameter's value that name a file or a folder, or match some files."""
     if isinstance(value, dict):
         value = list(value.values())
@@ -101,18 +105,26 @@ def matching(pattern: str, cwd: Path) -> list[str]:
     return sorted(glob(os.path.expanduser(pattern), root_dir=cwd, recursive=True))
 
 
-def mentions(sources: Iterable[str]) -> tuple[frozenset[str], frozenset[str]]:
-    """The texts in some code, any of which may name a file, and the modules that it imports."""
-    texts: set[str] = set()
+def strings_in(sources: Iterable[str]) -> frozenset[str]:
+    """The string constants in some code, any of which may name a file."""
+    constants = (node.value for node in _nodes(sources) if isinstance(node, ast.Constant))
+    return frozenset(value for value in constants if isinstance(value, str))
+
+
+def imports_in(sources: Iterable[str]) -> frozenset[str]:
+    """The top-level modules that some code imports."""
     modules: set[str] = set()
-    for node in (node for source in sources for node in ast.walk(parse(source))):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            texts.add(node.value)
-        elif isinstance(node, ast.Import):
+    for node in _nodes(sources):
+        if isinstance(node, ast.Import):
             modules.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
             modules.add(node.module)
-    return frozenset(texts), frozenset(module.partition(".")[0] for module in modules)
+    return frozenset(module.partition(".")[0] for module in modules)
+
+
+def _nodes(sources: Iterable[str]) -> Iterator[ast.AST]:
+    for source in sources:
+        yield from ast.walk(parse(source))
 
 
 def local_modules(modules: Iterable[str], cwd: Path, home: Path) -> list[str]:
@@ -125,7 +137,7 @@ def local_modules(modules: Iterable[str], cwd: Path, home: Path) -> list[str]:
             if is_module and path != PACKAGE and path not in found:
                 found.add(path)
                 sources = (file for file in files_in(path) if file.suffix == ".py")
-                waiting += mentions(file.read_text("utf-8", "replace") for file in sources)[1]
+                waiting += imports_in(file.read_text("utf-8", "replace") for file in sources)
     return [relative_name(path, cwd) for path in found]
 
 

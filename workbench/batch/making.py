@@ -8,17 +8,17 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
 from workbench import __version__
-from workbench.article.elements import FOLDER_VARIABLE, RECORD_KEY
+from workbench.article.records import FOLDER_VARIABLE
 from workbench.batch import inputs
 from workbench.batch.execution import execute
-from workbench.batch.folders import MANIFEST, write_record
-from workbench.batch.jobs import Job
-from workbench.batch.notebooks import notebook_bytes, without_machine_paths
+from workbench.batch.injection import inject
+from workbench.batch.jobs import PAGE, Job
+from workbench.batch.manifests import Manifest, write_manifest
+from workbench.batch.notebooks import notebook_bytes, outputs_of, records_in, without_machine_paths
 from workbench.batch.page import report_page
-from workbench.batch.parameters import inject
+from workbench.batch.parameters import is_seed
 from workbench.threads import THREADS_VARIABLE
 
 _LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "papermill", "pyarrow", "scipy")
@@ -33,53 +33,60 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
 )
 
+Digests = dict[str, str | None]
+
 
 def make(job: Job, draft: Path, threads: int, stopped: Callable[[], bool] = lambda: False) -> None:
     """Fill the new folder `draft` with a finished run, or raise RunFailed."""
     draft.mkdir()
-    source, started, clock = job.source, datetime.now(UTC), monotonic()
-    before = job.input_digests()
+    started, clock = datetime.now(UTC), monotonic()
+    source = job.source
+    digests_before = job.input_digests()
     notebook = deepcopy(source.notebook)
     inject(notebook, job.given)
     variables = dict.fromkeys(_THREAD_VARIABLES, str(threads))
     variables[FOLDER_VARIABLE] = str(draft.resolve())
     opened = execute(notebook, job.cwd, source.path.parent, variables, job.timeout, stopped)
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-    for output in outputs:
+    for output in outputs_of(notebook):
         if output.get("name") == "stderr":
             output.text = without_machine_paths(output.text)
-    manifest = {
-        "name": job.name,
-        "notebook": source.path.name,
-        "title": source.title,
-        "parameters": job.parameters,
-        "seeds": {name: value for name, value in job.parameters.items() if "seed" in name.lower()},
-        **_dependencies(job, before, opened),
-        "fingerprint": job.fingerprint,
-        "notebook_digest": source.digest,
-        "package_digest": inputs.package_digest(),
-        "versions": _versions(),
-        "started": started.isoformat(timespec="seconds"),
-        "duration": round(monotonic() - clock, 2),
-        "threads": threads,
-        "tables": _records(outputs, "table"),
-        "figures": _records(outputs, "figure"),
-        "claims": _records(outputs, "claim"),
-    }
+    read, written = _dependencies(job, digests_before, opened)
+    manifest = Manifest(
+        name=job.name,
+        notebook=source.path.name,
+        title=next(iter(records_in(notebook, "title")), source.title),
+        parameters=job.parameters,
+        seeds={name: value for name, value in job.parameters.items() if is_seed(name)},
+        inputs=read,
+        written=written,
+        fingerprint=job.fingerprint,
+        notebook_digest=source.digest,
+        package_digest=inputs.package_digest(),
+        versions=_versions(),
+        started=started.isoformat(timespec="seconds"),
+        duration=round(monotonic() - clock, 2),
+        threads=threads,
+        tables=records_in(notebook, "table"),
+        figures=records_in(notebook, "figure"),
+        claims=records_in(notebook, "claim"),
+        conclusions=records_in(notebook, "conclusion"),
+        files={},
+    )
     (draft / f"{source.path.stem}.ipynb").write_bytes(notebook_bytes(notebook))
-    page = report_page(notebook, manifest, source.path.parent)
-    (draft / "report.html").write_bytes(page.encode(errors="replace"))
-    manifest["files"] = {path.name: inputs.digest(path) for path in sorted(draft.iterdir())}
-    write_record(draft / MANIFEST, "workbench run", manifest)
+    page = report_page(job, notebook, manifest, draft)
+    (draft / PAGE).write_bytes(page.encode(errors="replace"))
+    manifest["files"] = {path.name: inputs.file_digest(path) for path in sorted(draft.iterdir())}
+    write_manifest(draft, manifest)
 
 
-def _dependencies(
-    job: Job, before: dict[str, str | None], opened: dict[Path, bool]
-) -> dict[str, Any]:
-    """The inputs' digests. A named path that the run itself wrote, such as a log, is no input."""
+def _dependencies(job: Job, before: Digests, opened: dict[Path, bool]) -> tuple[Digests, list[str]]:
+    """The digests of the inputs, and the named paths that the run itself wrote, such as a log."""
     writes = [path for path, wrote in opened.items() if wrote and "__pycache__" not in path.parts]
-    places = {name: inputs.locate(name, job.cwd) for name in job.named_inputs()}
-    written = [x for x in places if any(path.is_relative_to(places[x]) for path in writes)]
+    written = [
+        name
+        for name in job.named_inputs()
+        if any(path.is_relative_to(inputs.locate(name, job.cwd)) for path in writes)
+    ]
     digests = {name: digest for name, digest in before.items() if name not in written}
     covered = [inputs.locate(name, job.cwd) for name in digests]
     for name in inputs.seen_reading(opened, job.cwd, job.source.path.parent):
@@ -88,12 +95,7 @@ def _dependencies(
         is_shared = any(other.is_relative_to(path) for other in (*covered, *writes))
         if not is_shared and not any(map(path.is_relative_to, covered)):
             digests[name] = inputs.digest(path)
-    return {"inputs": dict(sorted(digests.items())), "written": written}
-
-
-def _records(outputs: list[Any], kind: str) -> list[dict[str, Any]]:
-    left = (output.get("metadata", {}).get(RECORD_KEY, {}) for output in outputs)
-    return [record[kind] for record in left if kind in record]
+    return dict(sorted(digests.items())), written
 
 
 @cache

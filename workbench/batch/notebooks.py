@@ -1,14 +1,21 @@
 """Finding and reading notebooks, and writing them with no trace of this machine."""
 
+from __future__ import annotations
+
 import re
 import sys
 import sysconfig
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from workbench.article.records import RECORD_KEY
 from workbench.errors import did_you_mean
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -34,7 +41,7 @@ def find_notebook(name: str | Path, folders: list[Path]) -> Path:
     raise ValueError(f"There is no notebook {str(name)!r}.{did_you_mean(Path(name).name, known)}")
 
 
-def read_notebook(path: Path) -> Any:
+def read_notebook(path: Path) -> NotebookNode:
     import nbformat
 
     try:
@@ -48,7 +55,18 @@ def read_notebook(path: Path) -> Any:
     return notebook
 
 
-def notebook_bytes(notebook: Any) -> bytes:
+def outputs_of(notebook: NotebookNode) -> Iterator[NotebookNode]:
+    for cell in notebook.cells:
+        yield from cell.get("outputs", ())
+
+
+def records_in(notebook: NotebookNode, kind: str) -> list[Any]:
+    """What the article's elements of one kind, such as "table", left in the outputs."""
+    records = (output.get("metadata", {}).get(RECORD_KEY, {}) for output in outputs_of(notebook))
+    return [record[kind] for record in records if kind in record]
+
+
+def notebook_bytes(notebook: NotebookNode) -> bytes:
     import nbformat
 
     return (nbformat.v4.writes(notebook) + "\n").encode(errors="replace")

@@ -1,92 +1,78 @@
-"""An executed notebook as one HTML page that needs no network."""
+"""An executed notebook as one HTML page that needs no network and no other file."""
 
 import re
-from collections.abc import Iterator
-from html import escape, unescape
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from html import escape
 from pathlib import Path
-from typing import Any
-from xml.etree import ElementTree
 
-from latex2mathml.converter import convert_to_element
 from nbconvert.filters import strip_ansi
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from workbench.article.elements import RECORD_KEY
+from workbench.article.records import RECORD_KEY
+from workbench.batch.injection import inject
+from workbench.batch.jobs import Job
+from workbench.batch.manifests import Manifest
+from workbench.batch.page_markdown import markdown_html
+from workbench.batch.page_tables import saved_table_html
+from workbench.batch.parameters import is_tagged
 from workbench.batch.rendering import render
 
-_ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:align|aligned|eqnarray)\*?\}")
-_EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")
 _SECTION = re.compile(r'<h2 id="([^"]*)">(.*?)</h2>', re.DOTALL)
 
 
-class _Renderer(IPythonRenderer):
-    """Jupyter's Markdown, with formulas as MathML, which browsers set with no script."""
-
-    def inline_math(self, body: str) -> str:
-        return _formula(body, "inline")
-
-    def block_math(self, body: str) -> str:
-        return _formula(body, "block")
-
-    def latex_environment(self, name: str, body: str) -> str:
-        return _formula(f"\\begin{{{name}}}{body}\\end{{{name}}}", "block")
-
-    def heading(self, text: str, level: int, **attrs: Any) -> str:
-        anchor = "-".join(unescape(re.sub("<[^>]*>", "", text)).split())
-        return f'<h{level} id="{escape(anchor)}">{text}</h{level}>\n'
-
-    def inline_html(self, html: str) -> str:
-        # Embedding parses each tag alone, and so would close it at once.
-        return super().inline_html(html) if html.startswith("<img") else html
-
-    def link(self, text: str, url: str, title: str | None = None) -> str:
-        # The page travels alone, so a link to a neighbouring notebook would lead nowhere.
-        is_local = not re.match(r"#|[a-z]+:", url) and ".ipynb" in url
-        return text if is_local else super().link(text, url, title)
-
-
-def _formula(latex: str, display: str) -> str:
-    try:
-        plain = _EQUATION.sub("", _ALIGNED.sub(r"\1{align*}", latex))
-        element = convert_to_element(plain, display=display)
-    except Exception:  # The converter's errors share no class, and none should cost a whole run.
-        return f"<code>{escape(latex)}</code>"
-    del element.attrib["xmlns"]
-    for part in element.iter():
-        part.text = part.text and unescape(part.text)
-        if part.text == "\N{REVERSE SOLIDUS OPERATOR}":  # Stands for \setminus; many fonts lack it.
-            part.tag, part.text = "mo", "\N{SET MINUS}"
-    return ElementTree.tostring(element, encoding="unicode", short_empty_elements=False)
-
-
-def report_page(notebook: Any, manifest: dict[str, Any], home: Path) -> str:
-    """The page of a run. Images that its Markdown names are taken from `home`."""
-    body = "\n".join(part for cell in notebook.cells for part in _cell(cell, home))
+def report_page(job: Job, executed: NotebookNode, manifest: Manifest, folder: Path) -> str:
+    """The page of a run whose tables are saved in `folder`."""
+    # The code comes from a copy of the notebook that holds the values to be shown.
+    shown = deepcopy(job.source.notebook)
+    inject(shown, {**job.given, **job.shown})
+    cells = [
+        "\n".join(_cell(cell, twin.source, job, folder))
+        for cell, twin in zip(executed.cells, shown.cells, strict=True)
+    ]
+    body = "\n".join(cells)
     sections = [(link, re.sub("</?a[^>]*>", "", text)) for link, text in _SECTION.findall(body)]
-    return render("report.html", run=manifest, body=body, sections=sections)
+    opening = _opening_length(cells)
+    return render(
+        "report.html",
+        job=job,
+        run=manifest,
+        parameters={**manifest["parameters"], **job.shown},
+        inputs=[(Path(name).name, digest) for name, digest in manifest["inputs"].items()],
+        opening=body[:opening],
+        rest=body[opening:],
+        sections=sections,
+    )
 
 
-def _cell(cell: Any, home: Path) -> Iterator[str]:
+def _opening_length(cells: list[str]) -> int:
+    """The verdicts follow the cell that holds the title, or its part before the first section."""
+    length = 0
+    for html in cells:
+        if "<h1" in html:
+            return length + len(html.partition("<h2")[0])
+        length += len(html) + len("\n")
+    return 0
+
+
+def _cell(cell: NotebookNode, source: str, job: Job, folder: Path) -> Iterator[str]:
     if cell.cell_type == "markdown":
-        yield _markdown(cell.source, home, cell.get("attachments"))
-    if cell.cell_type != "code" or not cell.source.strip():
+        yield markdown_html(source, job.source.path.parent, job.pages, cell.get("attachments"))
+    if cell.cell_type != "code" or not source.strip():
         return
-    code = highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True))
+    code = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True))
+    # Names, punctuation, operators and spaces have no colour, and their tags only add bulk.
     code = re.sub(r'<span class="[npow]">([^<]*)</span>', r"\1", code)
-    yield f'<pre class="code">{code}</pre>'
+    classes = "code always" if is_tagged(cell, "show-code") else "code"
+    yield f'<pre class="{classes}">{code}</pre>'
     for output in cell.outputs:
-        yield _output(output, home)
+        yield _output(output, job, folder)
 
 
-def _markdown(source: str, home: Path, attachments: Any = None) -> str:
-    renderer = _Renderer(escape=False, embed_images=True, path=str(home), attachments=attachments)
-    return MarkdownWithMath(renderer).render(source)
-
-
-def _output(output: Any, home: Path) -> str:
+def _output(output: NotebookNode, job: Job, folder: Path) -> str:
     if output.output_type == "error":
         return _preformatted(f"{output.ename}: {output.evalue}")
     if output.get("name") == "stderr":
@@ -94,22 +80,25 @@ def _output(output: Any, home: Path) -> str:
     if output.output_type == "stream":
         return _preformatted(output.text)
     data = output.data
+    if table := output.metadata.get(RECORD_KEY, {}).get("table"):
+        return f'<div class="output">{saved_table_html(folder, table)}</div>'
     if "text/html" in data:
-        saved = output.metadata.get(RECORD_KEY, {}).get("table")
-        link = f' data-file="{escape(saved["file"])}" data-rows="{saved["rows"]}"' if saved else ""
-        return f'<div class="output"{link}>{data["text/html"]}</div>'
+        return f'<div class="output">{data["text/html"]}</div>'
     if "image/svg+xml" in data:
         return f"<figure>{data['image/svg+xml']}</figure>"
     for kind in ("image/png", "image/jpeg"):
         if kind in data:
-            hints = {"alt": "Figure"} | output.metadata.get(kind, {})
-            shown = (
-                f'{key}="{escape(str(hints[key]))}"' for key in ("alt", "width") if key in hints
-            )
-            return f'<figure><img {" ".join(shown)} src="data:{kind};base64,{data[kind]}"></figure>'
+            return _image(kind, data[kind], output.metadata.get(kind, {}))
     if text := data.get("text/markdown") or data.get("text/latex"):
-        return _markdown(text, home)
+        return markdown_html(text, job.source.path.parent, job.pages)
     return _preformatted(data.get("text/plain", ""))
+
+
+def _image(kind: str, encoded: str, hints: Mapping[str, object]) -> str:
+    attributes = f'alt="{escape(str(hints.get("alt", "Figure")))}"'
+    if "width" in hints:
+        attributes += f' width="{escape(str(hints["width"]))}"'
+    return f'<figure><img {attributes} src="data:{kind};base64,{encoded}"></figure>'
 
 
 def _preformatted(text: str) -> str:

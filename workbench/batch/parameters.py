@@ -1,14 +1,19 @@
-"""What a notebook's `parameters` cell declares, and how values are checked and passed to it."""
+"""What a notebook's `parameters` cell declares, and how values are checked against it."""
+
+from __future__ import annotations
 
 import ast
-import math
+import json
 import os
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.errors import did_you_mean
 
-_INJECTED = "injected-parameters"
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
 _NOTHING = type(None)
 _NAMED_TYPES: dict[str, type] = {
     **{kind.__name__: kind for kind in (bool, int, float, str, list, dict)},
@@ -32,16 +37,16 @@ class Accepted(NamedTuple):
     """The types that a parameter takes, where none means any, and those of a list's elements."""
 
     types: tuple[type, ...] = ()
-    elements: "Accepted | None" = None
+    elements: Accepted | None = None
 
 
 class Declaration(NamedTuple):
     """A notebook's parameters, and those of its defaults that are written as plain values."""
 
     accepted: dict[str, Accepted]
-    defaults: dict[str, Any]
+    defaults: dict[str, object]
 
-    def check(self, given: Mapping[str, Any], notebook: str) -> dict[str, Any]:
+    def check(self, given: Mapping[str, object], notebook: str) -> dict[str, object]:
         """The values to pass, or an error that names the parameter at fault."""
         for name in given:
             if not self.accepted:
@@ -55,16 +60,29 @@ class Declaration(NamedTuple):
         }
 
 
-def declaration(notebook: Any) -> Declaration:
+def declaration(notebook: NotebookNode) -> Declaration:
     declared = Declaration({}, {})
-    for cell in notebook.cells:
-        for statement in parse(cell.source).body if _is_tagged(cell, "parameters") else ():
-            if not isinstance(statement, ast.Assign | ast.AnnAssign):
-                continue
-            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            for target in targets:
-                _declare(declared, target, statement.value, getattr(statement, "annotation", None))
+    sources = [cell.source for cell in notebook.cells if is_tagged(cell, "parameters")]
+    for statement in (statement for source in sources for statement in parse(source).body):
+        if isinstance(statement, ast.AnnAssign):
+            _declare(declared, statement.target, statement.value, statement.annotation)
+        elif isinstance(statement, ast.Assign):
+            for target in statement.targets:
+                _declare(declared, target, statement.value)
     return declared
+
+
+def is_tagged(cell: NotebookNode, tag: str) -> bool:
+    return cell.cell_type == "code" and tag in cell.metadata.get("tags", ())
+
+
+def is_seed(name: str) -> bool:
+    return "seed" in name.lower()
+
+
+def as_typed(value: object) -> str:
+    """A parameter's value as a batch file would give it."""
+    return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
 
 
 def parse(source: str) -> ast.Module:
@@ -78,21 +96,27 @@ def parse(source: str) -> ast.Module:
         return parse(plain) if plain.strip() != source.strip() else ast.Module([], [])
 
 
-def _declare(declared: Declaration, target: ast.expr, value: Any, annotation: Any) -> None:
+def _declare(
+    declared: Declaration,
+    target: ast.expr,
+    value: ast.expr | None,
+    annotation: ast.expr | None = None,
+) -> None:
     if isinstance(target, ast.Tuple):
+        values = value.elts if isinstance(value, ast.Tuple) else []
+        is_paired = len(values) == len(target.elts)
         for position, part in enumerate(target.elts):
-            paired = isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts)
-            _declare(declared, part, value.elts[position] if paired else None, None)
+            _declare(declared, part, values[position] if is_paired else None)
     if not isinstance(target, ast.Name):
         return
-    try:
-        default = declared.defaults[target.id] = _checked(ast.literal_eval(value), Accepted(), "")
-    except ValueError:
-        default = None
+    if value is not None:
+        with suppress(ValueError):  # The default is an expression, or of no type that YAML has.
+            declared.defaults[target.id] = _checked(ast.literal_eval(value), Accepted(), "")
+    default = declared.defaults.get(target.id)
     declared.accepted[target.id] = _annotated(annotation) if annotation else _like([default])
 
 
-def _like(examples: list[Any]) -> Accepted:
+def _like(examples: Sequence[object]) -> Accepted:
     if not examples or None in examples:
         return Accepted()
     lists = [example for example in examples if isinstance(example, list | tuple)]
@@ -111,57 +135,32 @@ def _annotated(node: ast.expr) -> Accepted:
     return Accepted((kind,) if kind else ())
 
 
-def _checked(value: Any, accepted: Accepted, subject: str) -> Any:
+def _checked(value: object, accepted: Accepted, subject: str) -> object:
+    """The value in plain types, or an error that begins with `subject`."""
+    types = accepted.types
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     elif hasattr(value, "tolist"):
         value = value.tolist()
-    kind, types = list if isinstance(value, tuple) else type(value), accepted.types
+    if isinstance(value, float) and value.is_integer() and int in types and float not in types:
+        return int(value)
+    kind = list if isinstance(value, tuple) else type(value)
     if kind not in _WORDS:
         raise ValueError(f"{subject} cannot be given a {kind.__name__}.")
-    if kind is float and int in types and float not in types and value.is_integer():
-        return int(value)
     if types and kind not in types and not (kind is int and float in types):
-        hint = " Put it in quotes." if str in types and kind in (int, float, bool) else ""
-        if int in types and kind is float:
-            hint = " To allow fractions, give its default a decimal point."
         wanted = " or ".join(_WORDS[option] for option in types)
-        raise ValueError(f"{subject} must be {wanted}, not {value!r}.{hint}")
-    if kind is list:
+        raise ValueError(f"{subject} must be {wanted}, not {value!r}.{_hint(kind, types)}")
+    if isinstance(value, list | tuple):
         elements = accepted.elements or Accepted()
         return type(value)(_checked(x, elements, f"each element of {subject}") for x in value)
-    if kind is dict:
-        return {key: _checked(x, Accepted(), subject) for key, x in value.items()}
+    if isinstance(value, dict):
+        return {key: _checked(part, Accepted(), subject) for key, part in value.items()}
     return value
 
 
-def inject(notebook: Any, values: Mapping[str, Any]) -> None:
-    """Add a cell that sets the values. Papermill's own would turn a tuple into text."""
-    from nbformat.v4 import new_code_cell
-
-    cells = notebook.cells = [cell for cell in notebook.cells if not _is_tagged(cell, _INJECTED)]
-    if not values:
-        return
-    source = "\n".join(f"{name} = {_as_python(value)}" for name, value in values.items())
-    cell = new_code_cell(f"# This run's parameters\n{source}", metadata={"tags": [_INJECTED]})
-    cell.id = _INJECTED
-    if notebook.nbformat_minor < 5:
-        del cell["id"]
-    last = max(n for n, other in enumerate(cells) if _is_tagged(other, "parameters"))
-    cells.insert(last + 1, cell)
-
-
-def _as_python(value: Any) -> str:
-    if isinstance(value, float) and not math.isfinite(value):
-        return f"float('{value}')"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_python, value))}]"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_as_python, value))}{',' * (len(value) == 1)})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_as_python(x)}" for key, x in value.items()) + "}"
-    return repr(value)
-
-
-def _is_tagged(cell: Any, tag: str) -> bool:
-    return cell.cell_type == "code" and tag in cell.metadata.get("tags", ())
+def _hint(given: type, accepted: tuple[type, ...]) -> str:
+    if given is float and int in accepted:
+        return " To allow fractions, give its default a decimal point."
+    if given in (int, float, bool) and str in accepted:
+        return " Put it in quotes."
+    return ""

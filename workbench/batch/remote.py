@@ -1,5 +1,7 @@
 """Makes runs on a Dask cluster. Notebooks and inputs travel there, and results travel back."""
 
+from __future__ import annotations
+
 import json
 import sys
 import warnings
@@ -9,11 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
-from workbench.batch import folders, inputs
+from workbench.batch import inputs
 from workbench.batch.jobs import Job, RunFailed
+from workbench.batch.manifests import MANIFEST, write_manifest
 from workbench.threads import thread_count
+
+if TYPE_CHECKING:
+    from distributed import Future
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.2
@@ -37,7 +43,7 @@ class Cluster:
         if not (slots := sum(self.client.nthreads().values())):
             print(f"{address} has no workers yet. Runs will wait for one.", file=sys.stderr)
         self.at_once = jobs or slots + _QUEUED
-        self._sent: dict[str, Any] = {}
+        self._sent: dict[str, Future] = {}
         self._sending = Lock()
 
     def __enter__(self) -> Self:
@@ -73,7 +79,7 @@ class Cluster:
             except TimeoutError:
                 continue
         made = future.result()
-        manifest = json.loads(made.pop(folders.MANIFEST))
+        manifest = json.loads(made.pop(MANIFEST))
         draft.mkdir()
         for name, content in made.items():
             (draft / Path(name).name).write_bytes(content)
@@ -81,9 +87,9 @@ class Cluster:
         manifest["parameters"], manifest["fingerprint"] = job.parameters, job.fingerprint
         manifest["inputs"] = {typed.get(x, x): digest for x, digest in manifest["inputs"].items()}
         manifest["written"] = [typed.get(name, name) for name in manifest["written"]]
-        folders.write_record(draft / folders.MANIFEST, "workbench run", manifest)
+        write_manifest(draft, manifest)
 
-    def _send(self, path: Path) -> Any:
+    def _send(self, path: Path) -> Future:
         """A future of a file's bytes, which are sent once however many runs read them."""
         digest = inputs.file_digest(path)
         with self._sending:
@@ -97,12 +103,14 @@ class Cluster:
 def _portable(job: Job) -> Job:
     """The job with its inputs named by relative paths, which hold in a copy of the folders."""
 
-    def moved(value: Any) -> Any:
+    def moved(value: object) -> object:
         if isinstance(value, dict):
             return {key: moved(part) for key, part in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(map(moved, value))
-        return _relative(value, job.cwd) if any(inputs.named_in_values(value, job.cwd)) else value
+        if isinstance(value, str) and any(inputs.named_in_values(value, job.cwd)):
+            return _relative(value, job.cwd)
+        return value
 
     changed = {key: new for key, value in job.parameters.items() if (new := moved(value)) != value}
     patterns = tuple(_relative(pattern, job.cwd) for pattern in job.patterns)

@@ -1,11 +1,14 @@
 """Fills in the templates. Every value is escaped unless its template says otherwise."""
 
-import json
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from workbench.article.records import VERDICTS
+from workbench.batch.jobs import INDEX, address
+from workbench.batch.notebooks import without_machine_paths
+from workbench.batch.parameters import as_typed
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -15,12 +18,15 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
     undefined=StrictUndefined,
 )
+_TEMPLATES.globals.update(
+    INDEX=INDEX,
+    VERDICTS=VERDICTS,
+    address=address,
+    as_typed=as_typed,
+    quote=quote,
+    without_machine_paths=without_machine_paths,
+)
 
 
-def as_typed(value: Any) -> str:
-    """A parameter's value as a batch file would give it."""
-    return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
-
-
-def render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(as_typed=as_typed, quote=quote, **values)
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(**values)

@@ -13,6 +13,7 @@ from workbench.batch import folders
 from workbench.batch.index import Outcome, check_index_free, write_index
 from workbench.batch.inputs import STATE_FOLDER
 from workbench.batch.jobs import Job, RunFailed
+from workbench.batch.manifests import read_manifest
 from workbench.batch.plan import Plan
 from workbench.threads import thread_count
 
@@ -29,8 +30,8 @@ def is_up_to_date(job: Job, out: Path) -> bool:
 
 
 def _is_current(job: Job, folder: Path) -> bool:
-    manifest = folders.read_manifest(folder)
-    return bool(manifest and job.is_answered_by(manifest) and folders.is_intact(folder, manifest))
+    manifest = read_manifest(folder)
+    return bool(manifest and job.matches(manifest) and folders.is_intact(folder, manifest))
 
 
 def run_batch(
@@ -51,8 +52,8 @@ def run_batch(
 
             cluster = stack.enter_context(Cluster(scheduler, jobs))
         outcomes = {job.name: _kept(job, out, force) for job in plan.jobs}
-        waiting = [job for job in plan.jobs if not outcomes[job.name].manifest]
-        write_index(plan, outcomes, out)
+        waiting = [job for job in plan.jobs if outcomes[job.name].status == "not run"]
+        write_index(plan, outcomes, out, charts=not waiting)
         if waiting:
             stack.callback(write_index, plan, outcomes, out)
             maker, at_once = (cluster.make, cluster.at_once) if scheduler else _local(jobs, waiting)
@@ -63,12 +64,16 @@ def run_batch(
 def _kept(job: Job, out: Path, force: bool) -> Outcome:
     """Keep a run that is up to date. Set any other aside, until a new one has taken its place."""
     folder, aside = out / job.name, _aside(job, out)
-    if force or not _is_current(job, folder):
-        folders.withdraw(folder, keep_in=aside)
-        if force or not _is_current(job, aside):
-            return Outcome()
-        folders.publish(aside, folder)
-    return Outcome(folders.read_manifest(folder), skipped=True)
+    try:
+        if force or not _is_current(job, folder):
+            folders.withdraw(folder, keep_in=aside)
+            if force or not _is_current(job, aside):
+                return Outcome()
+            folders.publish(aside, folder)
+    except folders.FileInUse as error:
+        print(f"{job.name}: FAILED. {error}", file=sys.stderr)
+        return Outcome(error=RunFailed(str(error)))
+    return Outcome(read_manifest(folder), skipped=True)
 
 
 def _aside(job: Job, out: Path) -> Path:
@@ -102,7 +107,7 @@ def _make_all(
         try:
             maker(job, draft, stop.is_set)
             folders.publish(draft, folder)
-            outcomes[job.name] = Outcome(folders.read_manifest(folder))
+            outcomes[job.name] = Outcome(read_manifest(folder))
             shutil.rmtree(_aside(job, out), ignore_errors=True)
         except Exception as error:  # Whatever went wrong, the other runs go on.
             shutil.rmtree(draft, ignore_errors=True)
@@ -110,7 +115,8 @@ def _make_all(
                 outcomes[job.name] = Outcome(error=_as_failure(error))
         return job
 
-    pool, index_due = ThreadPoolExecutor(at_once), 0.0
+    pool = ThreadPoolExecutor(at_once)
+    index_due = 0.0
     skipped = len(plan.jobs) - len(waiting)
     with tqdm(total=len(plan.jobs), initial=skipped, unit="run", leave=False, disable=None) as bar:
         try:
@@ -120,7 +126,7 @@ def _make_all(
                 bar.update()
                 bar.write(f"[{number}/{len(plan.jobs)}] {name}: {outcomes[name]}", sys.stderr)
                 if (started := monotonic()) > index_due:
-                    write_index(plan, outcomes, out)
+                    write_index(plan, outcomes, out, charts=False)
                     index_due = monotonic() + (monotonic() - started) / _INDEX_SHARE
         finally:
             stop.set()

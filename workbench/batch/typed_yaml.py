@@ -5,7 +5,6 @@ PyYAML follows YAML 1.1, where `010` is 8, `1e-3` is text, `NO` is false and `1:
 
 import re
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -27,7 +26,7 @@ class _Loader(yaml.SafeLoader):
         ]
     }
 
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+    def compose_mapping_node(self, anchor: dict[object, yaml.Node]) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
         seen = set()
         for key, _ in node.value:
@@ -38,7 +37,7 @@ class _Loader(yaml.SafeLoader):
         return node
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path) -> object:
     from charset_normalizer import from_bytes
 
     text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()

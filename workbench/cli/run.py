@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from workbench.batch.parameters import as_typed
     from workbench.batch.plan import find_batch, read_plan
-    from workbench.batch.rendering import as_typed
     from workbench.batch.runner import is_up_to_date, run_batch
 
     if args.jobs is not None and args.jobs < 1:

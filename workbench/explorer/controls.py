@@ -10,7 +10,7 @@ import numpy as np
 
 import workbench as wb
 from workbench import plots
-from workbench.article import table_formats
+from workbench.article import table_formats, table_html
 from workbench.article.prose import NOT_MATHS
 from workbench.labels import label_text, set_text
 from workbench.loading import as_baskets
@@ -177,7 +177,9 @@ class Explorer(widgets.VBox):
         first = found.take(np.argsort(-scores, kind="stable")[:_ROWS])
         frame, is_rules = first.to_frame(["lift", "strength"]), found.family == "rules"
         caption = f"The first {_ROWS} by {order}." if len(found) > _ROWS else ""
-        self.table.value = table_formats.to_html(table_formats.columns_of(frame), caption)
+        self.table.value = table_html.to_html(
+            table_formats.for_reading(table_formats.columns_of(frame)), caption
+        )
         figure = plots.rule_scatter(found) if is_rules else plots.network(first, _DRAWN)
         self.plot.value = figure._repr_png_()
         patterns = list(first) if is_rules else [(itemset,) for itemset in first]

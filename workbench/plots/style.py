@@ -24,6 +24,9 @@ class Plot(Figure):
     """A figure that shows itself in a notebook, and that pyplot does not keep alive."""
 
     def _repr_png_(self) -> bytes:
+        return self.to_png()
+
+    def to_png(self) -> bytes:
         image = BytesIO()
         self.savefig(image, format="png")
         return image.getvalue()
