@@ -1,10 +1,13 @@
 """`load`: hands a source to the reader, or to the cluster if it comes in partitions."""
 
 import os
+from collections.abc import Iterable
 from glob import iglob
 from typing import Any
 
 from workbench.transactions import Catalogue
+
+Source = Catalogue | str | os.PathLike[str] | Iterable[object]  # Baskets, or what `load` reads.
 
 
 def load(source: Any, *, client: Any = None, **options: Any) -> Any:

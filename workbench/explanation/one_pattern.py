@@ -13,8 +13,8 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.explanation.why_missing import verdict
-from workbench.labels import Label, label_key, label_text, set_text
-from workbench.loading import as_baskets
+from workbench.labels import Items, Label, label_key, label_text, set_text
+from workbench.loading import Source, as_baskets
 from workbench.measures import fisher_p, rule_measure
 from workbench.measures.derivation import cell_counts
 from workbench.measures.strength import exact_strength
@@ -26,11 +26,15 @@ if TYPE_CHECKING:
 
 _IDS_SHOWN = 8
 _MAX_ITEMS_IN_CELLS = 5
-_FORMATS: Any = {"baskets": "{:,}".format, "expected": "{:,.1f}".format}
+_FORMATS = {"baskets": "{:,}".format, "expected": "{:,.1f}".format}
 
 
 def explain(
-    source: Any, items: Any, consequent: Any = None, *, result: Result | None = None
+    source: Source | Result,
+    items: Items,
+    consequent: Items | None = None,
+    *,
+    result: Result | None = None,
 ) -> Explanation:
     """Explain an itemset or, given a `consequent`, the rule `items` ⇒ `consequent`.
 
@@ -43,8 +47,8 @@ def explain(
     ([0, 1], [2], 3.0)
     """
     if isinstance(source, Result):
-        source, result = source.data, source
-    db = None if source is None else as_baskets(source)
+        result = source
+    db = source.data if isinstance(source, Result) else as_baskets(source)
     if not isinstance(db, Transactions):
         cause, call = "a reloaded result does not hold them", "db"
         if hasattr(db, "collect"):
@@ -54,11 +58,8 @@ def explain(
             f"explain needs the baskets on this machine, and {cause}. "
             f"Call explain({call}, items{with_result})."
         )
-    if result is not None:
-        mined = result.catalogue
-        same_items = mined.labels == db.labels and np.array_equal(mined.item_counts, db.item_counts)
-        if len(mined) != len(db) or not same_items:
-            raise ValueError("That result was mined from other baskets than these.")
+    if result is not None and not db.describes_same_baskets(result.catalogue):
+        raise ValueError("That result was mined from other baskets than these.")
     given = [items] if consequent is None else [items, consequent]
     sides = [tuple(sorted(db.decode(db.encode(side)), key=label_key)) for side in given]
     if not all(sides):

@@ -1,16 +1,14 @@
 """Questions about one itemset: its collective strength, and the bounds on its count."""
 
-from typing import Any
-
 import numpy as np
 
-from workbench.labels import Not, label_key
-from workbench.loading import as_baskets
+from workbench.labels import Items, Not, label_key
+from workbench.loading import Source, as_baskets
 from workbench.measures.derivation import Bounds, cell_counts
 from workbench.measures.strength import exact_strength
 
 
-def strength(db: Any, items: Any) -> float:
+def strength(db: Source, items: Items) -> float:
     """The collective strength of two or more items, of which any may be `Not(item)`.
 
     It is 1 for independent items, infinite if they always occur together, and 0 if no basket has
@@ -28,7 +26,7 @@ def strength(db: Any, items: Any) -> float:
     return float(exact_strength(len(db), violations, db.counts_of(np.array(codes)).tolist()))
 
 
-def bounds(db: Any, items: Any) -> Bounds:
+def bounds(db: Source, items: Items) -> Bounds:
     """The range that the counts of an itemset's proper subsets leave for its own count.
 
     >>> baskets = [list(basket) for basket in "ABDE BCE ABDE ABCE ABCDE BCD".split()]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from workbench.arrays import Array, contenders
+from workbench.catalogue import Catalogue
 from workbench.patterns.sets import Sets
-from workbench.transactions import Catalogue
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,9 @@ class Origin:
     """The call that made a result.
 
     `min_count` is the threshold as a count, if there was one. `complete` says that no constraint,
-    `top` or later selection has left any of the family's patterns out.
+    `top` or later selection has left any of the family's patterns out. `diagnose` explains an
+    empty answer. `ranked_by` is the column that orders the rows. `summary` holds figures about the
+    answer as a whole. `evaluated` says that the counts are from other baskets than the mined ones.
     """
 
     family: str
@@ -27,6 +29,9 @@ class Origin:
     min_count: int | None = None
     complete: bool = False
     diagnose: Callable[[], str] | None = field(default=None, compare=False)
+    ranked_by: str = "count"
+    summary: dict[str, float] = field(default_factory=dict)
+    evaluated: bool = False
 
 
 class Rows(NamedTuple):
@@ -35,9 +40,21 @@ class Rows(NamedTuple):
     sides: dict[str, Sets]
     columns: dict[str, Array]
 
+    @property
+    def n_rows(self) -> int:
+        return len(next(iter(self.sides.values())))
+
+    @property
+    def pattern_sides(self) -> list[Sets]:
+        """The sides that say which pattern a row is: its itemset, or both sides of its rule."""
+        names = ["itemset"] if "itemset" in self.sides else ["antecedent", "consequent"]
+        return [self.sides[name] for name in names]
+
     @staticmethod
     def concatenate(parts: Sequence[Rows]) -> Rows:
-        sides, columns = parts[0]
+        """The rows end to end, with the sides and columns that every part has."""
+        sides = [name for name in parts[0].sides if all(name in part.sides for part in parts)]
+        columns = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
         return Rows(
             {name: Sets.concatenate([part.sides[name] for part in parts]) for name in sides},
             {name: np.concatenate([part.columns[name] for part in parts]) for name in columns},
@@ -52,6 +69,7 @@ class Patterns(Protocol):
     """What measures and file writers need to know of a result."""
 
     origin: Origin
+    noun: ClassVar[str]
 
     def __len__(self) -> int: ...
 

@@ -101,6 +101,10 @@ class Sets:
         """For each set, the sum of `values`, which has an entry for each of `items`."""
         return np.diff(offsets(values)[self.indptr])
 
+    def holding(self, codes: Sequence[int]) -> Array:
+        """For each set, whether it holds all of these distinct codes."""
+        return self.sum(np.isin(self.items, codes)) == len(codes)
+
     def by_length(self) -> Iterator[tuple[Array, Array]]:
         """For each length, the positions of the sets that have it, and their codes as a matrix."""
         lengths = self.lengths
@@ -138,6 +142,31 @@ class Sets:
         tasks = spans(np.diff(groups), _BATCH // 4)
         parallel_map(sort, (groups[task.start : task.stop + 1] for task in tasks), None, "Sorting")
         return order
+
+    def label_ranks(self, distinct: bool = False) -> Array:
+        """Whole numbers that rise with the sets' label order, and are equal for equal sets.
+
+        `distinct` promises that no two of the sets that these were taken from are equal.
+        """
+        # Many rows may be taken from few sets, so only those few are sorted.
+        rows, ranks = self._rows, np.zeros(len(self._indptr) - 1, np.int32)
+        ranks[rows] = 1
+        used = np.flatnonzero(ranks)
+        sources = Sets(self._indptr, self._items, used)
+        first = sources.items[sources.indptr[:-1]]
+        order = sources.order(np.maximum(first, ~first))
+        steps = (
+            np.ones(len(used), bool) if distinct else sources.take(order)._differs_from_previous()
+        )
+        ranks[used[order]] = np.cumsum(steps)
+        return ranks[rows]
+
+    def _differs_from_previous(self) -> Array:
+        """For each set, whether it differs from the set before it."""
+        lengths, items = self.lengths, self.items
+        differs = self.sum(items != items[np.arange(len(items)) - np.repeat(lengths, lengths)]) > 0
+        differs[1:] |= lengths[1:] != lengths[:-1]
+        return differs
 
     def best_first(self, scores: Array) -> Array:
         """Positions that put the highest score first, then the shorter set, then label order."""

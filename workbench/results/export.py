@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from workbench.files import replacing
 from workbench.labels import label_text
 from workbench.measures import measure
@@ -41,6 +43,20 @@ def spreadsheet_text(text: str) -> str:
     ("'=1+1", 'tea')
     """
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def to_frame(result: Patterns) -> pd.DataFrame:
+    import pandas as pd
+
+    columns = {}
+    for name, sets in result.sides.items():
+        tuples = sets.to_tuples(result.catalogue.labels)
+        columns[name] = pd.Series(tuples, dtype=object, copy=False)
+    for name, values in result.numbers().items():
+        wide = np.int64 if values.dtype.kind == "i" else values.dtype
+        # A read-only array is the result's own, and editing the frame must leave that as it was.
+        columns[name] = values.astype(wide, copy=not values.flags.writeable)
+    return pd.DataFrame(columns, copy=False)
 
 
 def to_mlxtend(result: Patterns) -> pd.DataFrame:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from workbench.catalogue import Catalogue
 from workbench.errors import InputError
 from workbench.patterns import Origin, Rows
 from workbench.results import Itemsets, Result, Rules, store_csv
-from workbench.results.store import FORMAT_VERSION, PARQUET_KEY, checksum_of
+from workbench.results.store import FORMAT_VERSION, PARQUET_KEY, checksum_of, description_checksum
 from workbench.results.store_columns import to_sets
 from workbench.results.store_values import from_json
-from workbench.transactions import Catalogue
 
 
 def read_result(path: str | os.PathLike[str]) -> Result:
@@ -35,11 +35,21 @@ def read_result(path: str | os.PathLike[str]) -> Result:
                 f"{path} has format version {description['format_version']}, and this release "
                 f"reads up to {FORMAT_VERSION}. Upgrade itemset-workbench to open it."
             )
+        if description["format_version"] == 1:
+            description = _from_version_1(description)
+        elif description["description_checksum"] != description_checksum(description):
+            raise ValueError("The description does not match its checksum.")
         return _rebuild(description, saved[1])
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, OSError, pa.ArrowException) as error:
         raise InputError(f"{path} was cut off or changed after it was saved.") from error
+
+
+def _from_version_1(description: dict[str, Any]) -> dict[str, Any]:
+    usual_order = "level" if "level" in description["columns"] else "count"
+    ranked_by = description["parameters"].get("by", usual_order)
+    return description | {"ranked_by": ranked_by, "summary": {}, "evaluated": False}
 
 
 def _rebuild(description: dict[str, Any], table: Any) -> Result:
@@ -71,6 +81,9 @@ def _rebuild(description: dict[str, Any], table: Any) -> Result:
         catalogue,
         description["min_count"],
         description["complete"],
+        ranked_by=description["ranked_by"],
+        summary={name: from_json(value) for name, value in description["summary"].items()},
+        evaluated=description["evaluated"],
     )
     return (Itemsets if "itemset" in sides else Rules).from_rows(origin, rows)
 

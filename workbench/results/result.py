@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from html import escape
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from workbench.arrays import Array
-from workbench.labels import set_text
+from workbench.arrays import Array, read_only
+from workbench.catalogue import Catalogue
+from workbench.labels import Items
 from workbench.measures import measure
 from workbench.patterns import Origin, Rows, Sets
-from workbench.transactions import Catalogue, selected_rows
+from workbench.patterns.matching import positions_in
+from workbench.patterns.ranking import as_scores, best_rows
+from workbench.results import display, export
+from workbench.results.own_measures import (
+    RULE_COUNTS,
+    MeasureFunction,
+    check_name,
+    column_name,
+    own_measure,
+)
+from workbench.transactions import selected_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,30 +35,40 @@ _SHOWN = 10
 
 
 class Result:
-    """Patterns, best first. They are sorted and spelt out only when asked for."""
+    """Patterns, best first. They are sorted, and turned into tuples, only when asked for."""
+
+    noun: ClassVar[str]
 
     def __init__(self, origin: Origin, size: int, best: Callable[[int], Rows]) -> None:
         """`best(n)` gives the first n of the `size` patterns."""
-        self.origin, self._size, self._best = origin, size, best
+        self.origin = origin
+        self._size = size
+        self._best = best
 
     @classmethod
     def from_rows(cls, origin: Origin, rows: Rows) -> Self:
         """A result from rows that are already in order."""
-        size = len(next(iter(rows.sides.values())))
+        size = rows.n_rows
         return cls(origin, size, lambda n: rows if n == size else rows.take(np.arange(n)))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    @classmethod
+    def from_unsorted(cls, origin: Origin, rows: Rows) -> Self:
+        """A result from rows in any order, which have the column that `origin` ranks by."""
+        scores = as_scores(origin.ranked_by, rows.columns[origin.ranked_by])
+        return cls(origin, rows.n_rows, lambda n: best_rows(rows, scores, n))
+
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[Origin, Rows]]:
         return self.from_rows, (replace(self.origin, diagnose=None), self._rows)
+
+    # What it holds
 
     def __len__(self) -> int:
         return self._size
 
     def __iter__(self) -> Iterator[Any]:
         """Each pattern as a tuple of labels or, for a rule, a pair of them."""
-        sides = [self.sides[name].to_tuples(self.catalogue.labels) for name in self._naming_sides]
+        sides = [sets.to_tuples(self.catalogue.labels) for sets in self._rows.pattern_sides]
         return iter(sides[0]) if len(sides) == 1 else zip(*sides, strict=True)
-
-    _naming_sides: tuple[str, ...] = ()
 
     @property
     def family(self) -> str:
@@ -56,6 +78,11 @@ class Result:
     def parameters(self) -> dict[str, Any]:
         """The arguments that the miner was given."""
         return self.origin.parameters
+
+    @property
+    def summary(self) -> dict[str, float]:
+        """Figures about the whole answer, such as a compression ratio. Most families have none."""
+        return self.origin.summary
 
     @property
     def catalogue(self) -> Catalogue:
@@ -74,12 +101,12 @@ class Result:
 
     @property
     def sides(self) -> dict[str, Sets]:
-        return self._rows.sides
+        return dict(self._rows.sides)
 
     @property
     def columns(self) -> dict[str, Array]:
-        """The stored numbers. `numbers` adds those that follow from them."""
-        return self._rows.columns
+        """The stored numbers, read-only. `numbers` adds those that follow from them."""
+        return {name: read_only(values) for name, values in self._rows.columns.items()}
 
     def numbers(self) -> dict[str, Array]:
         """The numeric columns of `to_frame`."""
@@ -92,45 +119,150 @@ class Result:
             return None
         return self.origin.diagnose() if self.origin.diagnose else "No pattern was selected."
 
+    # Selecting and ordering
+
     def head(self, n: int = _SHOWN) -> Self:
         """The best n patterns, found without sorting the rest."""
         if n < 0:
             raise ValueError(f"head takes a number of rows, not {n}.")
         return self if n >= len(self) else self._selection(self._best(n))
 
-    def take(self, rows: Any) -> Self:
+    def take(self, rows: ArrayLike | slice) -> Self:
         """The patterns at the given positions, slice or boolean mask."""
+        if isinstance(rows, str):
+            raise ValueError(
+                f"[...] selects rows of a result. For a column, use .to_frame()[{rows!r}]; "
+                f"for the patterns that hold an item, mine with include={rows!r}."
+            )
         return self._selection(self._rows.take(selected_rows(len(self), rows, "patterns")))
 
     __getitem__ = take
 
     def _selection(self, rows: Rows) -> Self:
-        return self.from_rows(replace(self.origin, complete=False, diagnose=None), rows)
+        return self.from_rows(replace(self.origin, complete=False, diagnose=None, summary={}), rows)
 
-    def with_measures(self, *names: str) -> Self:
-        """The same patterns with more columns, each a measure's name."""
-        added = {name: measure(self, name) for name in names if name not in self.columns}
+    def sort(self, by: str | MeasureFunction) -> Self:
+        """The same patterns, best first by a column, a measure's name or a function of counts.
+
+        The best is the highest, except of p-values and violations. A missing column is added.
+        """
+        if callable(by):
+            name = column_name(by)
+            values = own_measure(self, by)
+        elif by in self.sides:
+            raise ValueError(f"sort takes a column of numbers, such as 'count', and not {by!r}.")
+        else:
+            name = by
+            known = self.columns | self.numbers()
+            values = known[name] if name in known else self._measure(name)
+        rows = Rows(self.sides, self.columns | {name: values})
+        return self.from_unsorted(replace(self.origin, ranked_by=name), rows)
+
+    def with_measures(self, /, *names: str, **functions: MeasureFunction) -> Self:
+        """The same patterns with more columns: built-in measures by name, or your own by keyword.
+
+        Your own takes arrays of counts. For rules it is `f(n, both, left, right)`. For itemsets it
+        is `f(n, count, item_counts)`, where `item_counts` has a column for each item of the sets.
+        """
+        added = {name: self._measure(name) for name in names if name not in self.columns}
+        for name, function in functions.items():
+            check_name(name)
+            added[name] = own_measure(self, function)
         return self.from_rows(self.origin, Rows(self.sides, self.columns | added))
+
+    def _measure(self, name: str) -> Array:
+        if not isinstance(name, str):
+            raise ValueError(
+                "Give each measure by its name, or a function by keyword: "
+                "with_measures('lift', 'strength', mine=f)."
+            )
+        return measure(self, name)
+
+    # As a set of patterns
+
+    def __contains__(self, pattern: object) -> bool:
+        """Whether an itemset, or a rule as (antecedent, consequent), is listed in any order."""
+        sides: Any = [pattern] if self.noun == "itemset" else pattern
+        if not isinstance(sides, tuple | list) or len(sides) != len(self._rows.pattern_sides):
+            return False
+        try:
+            return self.position(*sides) is not None
+        except ValueError:  # It names an unknown item.
+            return False
+
+    def position(self, *sides: Items) -> int | None:
+        """The row of an itemset, or of the rule with these two sides. None if it is not listed."""
+        rows = np.arange(len(self))
+        for items, sets in zip(sides, self._rows.pattern_sides, strict=True):
+            codes = self.catalogue.encode(items)
+            rows = rows[sets.take(rows).lengths == len(codes)]
+            rows = rows[sets.take(rows).holding(codes)]
+        return int(rows[0]) if len(rows) else None
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both list the same patterns with the same counts, in whatever order."""
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        if len(self) != len(other):
+            return False
+        there = self._positions_in(other)
+        if (there < 0).any() or (other._positions_in(self) < 0).any():
+            return False
+        ours, theirs = self.columns, other.columns
+        shared = [name for name in RULE_COUNTS if name in ours and name in theirs]
+        return all(np.array_equal(ours[name], theirs[name][there]) for name in shared)
+
+    def __sub__(self, other: Self) -> Self:
+        """The rows whose patterns `other` lacks. It may come from other baskets."""
+        return self.take(self._positions_in(other) < 0)
+
+    def __and__(self, other: Self) -> Self:
+        """The rows whose patterns `other` lists too. It may come from other baskets."""
+        return self.take(self._positions_in(other) >= 0)
+
+    def __or__(self, other: Self) -> Self:
+        """The patterns of both, with the columns that both have."""
+        return self.united_with([other])
+
+    def united_with(self, others: Sequence[Self]) -> Self:
+        """`|` with any number of results at once."""
+        for other in others:
+            self._check_same_kind(other)
+            if not self.catalogue.describes_same_baskets(other.catalogue):
+                raise ValueError(
+                    "These results count different baskets, so their rows cannot be listed "
+                    "together. Count both on the same ones: a | b.evaluate(a.data)."
+                )
+        rows = Rows.concatenate([self._rows, *(other._rows for other in others)])
+        rows = rows.take(np.unique(positions_in(rows, self.catalogue, rows, self.catalogue)))
+        if not rows.columns:
+            raise ValueError("These results have no column in common. Leave out verify=False.")
+        ranked_by = self.origin.ranked_by
+        origin = Origin(
+            "union",
+            _widest_search(self.parameters, *(other.parameters for other in others)),
+            self.catalogue,
+            ranked_by=ranked_by if ranked_by in rows.columns else "count",
+        )
+        return self.from_unsorted(origin, rows)
+
+    def _positions_in(self, other: Result) -> Array:
+        self._check_same_kind(other)
+        return positions_in(self._rows, self.catalogue, other._rows, other.catalogue)
+
+    def _check_same_kind(self, other: object) -> None:
+        if not isinstance(other, type(self)):
+            hint = " Turn your own into one with wb.itemsets." if self.noun == "itemset" else ""
+            raise ValueError(f"This takes another result of {self.noun}s.{hint}")
+
+    # In other forms
 
     def to_frame(self, measures: str | Sequence[str] = ()) -> pd.DataFrame:
         """One row for each pattern, with itemsets as tuples in label order."""
-        import pandas as pd
+        names = [measures] if isinstance(measures, str) else measures
+        return export.to_frame(self.with_measures(*names) if names else self)
 
-        if measures:
-            names = [measures] if isinstance(measures, str) else measures
-            return self.with_measures(*names).to_frame()
-        labels, stored = self.catalogue.labels, set(map(id, self.columns.values()))
-        columns: dict[str, Any] = {
-            name: pd.Series(sets.to_tuples(labels), dtype=object, copy=False)
-            for name, sets in self.sides.items()
-        }
-        for name, values in self.numbers().items():
-            # Editing the frame must leave the result as it was.
-            wide = np.int64 if values.dtype.kind == "i" else values.dtype
-            columns[name] = values.astype(wide, copy=id(values) in stored)
-        return pd.DataFrame(columns, copy=False)
-
-    def save(self, path: Any) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.parquet` or `.csv` file that `read_result` reads back whole."""
         from workbench.results.store import save
 
@@ -138,57 +270,23 @@ class Result:
 
     def to_mlxtend(self) -> pd.DataFrame:
         """A frame in the shape that mlxtend's functions take and give."""
-        from workbench.results.export import to_mlxtend
+        return export.to_mlxtend(self)
 
-        return to_mlxtend(self)
-
-    def to_spmf(self, path: Any = None) -> Any:
+    def to_spmf(self, path: str | os.PathLike[str] | None = None) -> str | None:
         """The patterns as SPMF writes them: returned as text, or written to `path`."""
-        from workbench.results.export import to_spmf
-
-        return to_spmf(self, path)
-
-    def _title(self) -> str:
-        call = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
-        noun = "rule" if self.family == "rules" else "itemset"
-        found = f"{len(self):,} {noun}{'' if len(self) == 1 else 's'}"
-        return f"{found} from {self.family}({call}) on {len(self.catalogue):,} baskets"
-
-    def _shown(self) -> tuple[list[list[str]], int, str]:
-        """The first rows as columns of text, how many of those hold itemsets, and a last line."""
-        if not len(self):
-            return [], 0, self.why_empty or ""
-        first, labels = self.head(), self.catalogue.labels
-        columns = [[name, *map(set_text, s.to_tuples(labels))] for name, s in first.sides.items()]
-        for name, values in first.numbers().items():
-            style = "{:,}" if values.dtype.kind == "i" else "{:.4g}"
-            columns.append([name, *map(style.format, values.tolist())])
-        hidden = len(self) - len(first)
-        return columns, len(first.sides), f"… and {hidden:,} more" if hidden else ""
+        return export.to_spmf(self, path)
 
     def __repr__(self) -> str:
-        columns, n_sides, last = self._shown()
-        padded = [
-            [
-                (str.ljust if i < n_sides else str.rjust)(cell, max(map(len, cells)))
-                for cell in cells
-            ]
-            for i, cells in enumerate(columns)
-        ]
-        rows = ["  ".join(row) for row in zip(*padded, strict=True)]
-        return "\n".join([self._title(), *rows, last]).rstrip()
+        return display.preview(self, self.head(), self.why_empty).as_text()
 
     def _repr_html_(self) -> str:
-        columns, n_sides, last = self._shown()
-        rows = []
-        for number, row in enumerate(zip(*columns, strict=True)):
-            tag = "td" if number else "th"
-            sides = ["left" if i < n_sides else "right" for i in range(len(row))]
-            cells = (
-                f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
-                for side, cell in zip(sides, row, strict=True)
-            )
-            rows.append(f"<tr>{''.join(cells)}</tr>")
-        table = f"<table>{''.join(rows)}</table>" if rows else ""
-        body = f"<p><b>{escape(self._title())}</b></p>{table}<p>{escape(last)}</p>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        return display.preview(self, self.head(), self.why_empty).as_html()
+
+
+def _widest_search(*calls: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that size a search, for which p-values are corrected, each at its widest."""
+    widest: dict[str, Any] = {}
+    for name in "negations", "max_negations", "max_consequent":
+        if given := [call[name] for call in calls if name in call]:
+            widest[name] = max(given)
+    return widest

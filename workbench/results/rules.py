@@ -28,7 +28,7 @@ class Rules(Result):
     measure follows.
     """
 
-    _naming_sides = ("antecedent", "consequent")
+    noun = "rule"
 
     def numbers(self) -> dict[str, Array]:
         added = dict(self.columns)

@@ -18,7 +18,7 @@ from workbench.results import store_csv
 from workbench.results.store_columns import Spelling, batches, number_column
 from workbench.results.store_values import to_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PARQUET_KEY = b"workbench"
 
 
@@ -46,13 +46,16 @@ def save(result: Patterns, path: str | os.PathLike[str]) -> None:
 
 def _describe(result: Patterns, spelling: Spelling) -> dict[str, Any]:
     origin, catalogue = result.origin, result.catalogue
-    return {
+    description = {
         "format_version": FORMAT_VERSION,
         "written_by": f"itemset-workbench {__version__}",
         "family": origin.family,
         "parameters": {name: to_json(value) for name, value in origin.parameters.items()},
         "min_count": to_json(origin.min_count),
         "complete": bool(origin.complete),
+        "ranked_by": origin.ranked_by,
+        "summary": {name: to_json(value) for name, value in origin.summary.items()},
+        "evaluated": origin.evaluated,
         "n_baskets": len(catalogue),
         "n_patterns": len(result),
         "notes": catalogue.notes,
@@ -64,6 +67,13 @@ def _describe(result: Patterns, spelling: Spelling) -> dict[str, Any]:
         "names": spelling.names,
         "codes": spelling.codes,
     }
+    return description | {"description_checksum": description_checksum(description)}
+
+
+def description_checksum(description: dict[str, Any]) -> int:
+    """Covers the labels, counts and parameters, which the checksum of the rows does not."""
+    covered = {key: value for key, value in description.items() if key != "description_checksum"}
+    return zlib.crc32(json.dumps(covered, sort_keys=True).encode())
 
 
 def checksum_of(rows: Rows) -> int:

@@ -31,7 +31,7 @@ class Pool:
 
     @cached_property
     def arrays(self) -> tuple[Array, ...]:
-        """The pool as `kernels.rules` takes it."""
+        """The pool as `kernels.rule_splitting` takes it."""
         indptr, items = self.sets.indptr, self.sets.items
         hashes, random = np.empty(len(self.sets), np.int64), np.random.default_rng(0)
         while True:
@@ -39,7 +39,7 @@ class Pool:
             table = np.zeros(1 << (2 * len(hashes)).bit_length(), np.int64)
             hash_sets(indptr, items, keys, hashes)
             if index_sets(hashes, table):
-                return indptr, items, self.counts.astype(np.int32, copy=False), keys, hashes, table
+                return indptr, items, self.counts.astype(np.int32), keys, hashes, table
 
 
 def with_subsets(

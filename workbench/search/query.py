@@ -5,16 +5,17 @@ import sys
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Integral, Real
+from numbers import Integral, Rational
 from typing import Any, Self, TypedDict
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.catalogue import Catalogue
 from workbench.errors import did_you_mean
+from workbench.labels import Items, Label, as_labels
 from workbench.patterns import Origin, Sets
 from workbench.threads import thread_count
-from workbench.transactions import Catalogue
 
 DEFAULT_LIMIT = 20_000_000
 UNBOUNDED = 1 << 40
@@ -25,28 +26,10 @@ Threshold = float | Fraction | Decimal | None
 class Constraints(TypedDict, total=False):
     min_length: int | None
     max_length: int | None
-    include: Any
-    exclude: Any
+    include: Items | None
+    exclude: Items | None
     limit: int | None
     threads: int | None
-
-
-SHARED_ARGUMENTS = """
-    Give `min_support` (a share of the baskets), `min_count` (a number of them), or `top` (that
-    many of the best). A value exactly on a threshold is kept. These filter the answer:
-
-    min_length, max_length: the fewest and most items.
-    include: items that must all be there.
-    exclude: items that must not be there.
-
-    Past `limit` patterns (20 million unless given) `TooManyPatterns` is raised. `threads` defaults
-    to every core.
-"""
-
-
-def documents_shared_arguments(miner: Any) -> Any:
-    miner.__doc__ = f"{miner.__doc__}\n{SHARED_ARGUMENTS}"
-    return miner
 
 
 @dataclass(frozen=True)
@@ -65,6 +48,7 @@ class Query:
     limit: int
     effort: int  # How many sets a search may examine on its way, whether or not it lists them.
     threads: int
+    mirrors: bool = False  # Whether a set also stands for its image with every sign flipped.
 
     @classmethod
     def parse(
@@ -79,7 +63,8 @@ class Query:
         items = {}
         for name in ("include", "exclude", "antecedent", "consequent"):
             if name in given:
-                items[name] = tuple(db.encode(given[name]))
+                named = given[name] if name == "include" else with_whole_columns(db, given[name])
+                items[name] = tuple(db.encode(named))
                 given[name] = list(db.decode(items[name]))
                 if min(items[name], default=0) < 0 and not given.get("negations"):
                     raise ValueError(f"{name} names an absence, which needs negations=True.")
@@ -135,32 +120,43 @@ class Query:
     def unconstrained(self) -> Self:
         return self.but(shortest=1, longest=UNBOUNDED, include=(), exclude=())
 
-    def origin(self, diagnose: Any = None) -> Origin:
+    def origin(self) -> Origin:
         complete = self.top is None and not self.is_constrained
-        return Origin(self.family, self.parameters, self.db, self.min_count, complete, diagnose)
+        return Origin(self.family, self.parameters, self.db, self.min_count, complete)
 
     def admits(self, sets: Sets) -> Array:
         """Which sets meet the length and item constraints."""
         admitted = (sets.lengths >= self.shortest) & (sets.lengths <= self.longest)
         if self.include:
-            # A collective set stands for its mirror image too.
-            signs = (0, -1) if self.family == "collective" else (0,)
-            held = (sets.sum(np.isin(sets.items ^ sign, self.include)) for sign in signs)
-            admitted &= np.max(list(held), axis=0) == len(self.include)
+            included = sets.holding(self.include)
+            if self.mirrors:
+                included |= sets.holding([~code for code in self.include])
+            admitted &= included
         if self.exclude:
             admitted &= sets.sum(np.isin(sets.items, self.exclude)) == 0
         return admitted
 
 
-def exact(name: str, value: Any) -> Fraction:
-    """A threshold as the decimal that was typed: 0.07 is 7/100, not the nearest binary fraction."""
-    is_number = isinstance(value, Real | Decimal) and not isinstance(value, bool)
-    if not is_number or value != value or abs(value) > sys.float_info.max:
+def exact(name: str, value: object) -> Fraction:
+    """The least exact value that meets a threshold.
+
+    A float is met by every value that rounds to it, so 7 of 100 meets 0.07, and 5 of 6 meets 5/6.
+
+    >>> Fraction(5, 6) >= exact("min_confidence", 5 / 6)
+    True
+    """
+    if isinstance(value, bool) or not isinstance(value, Rational | float | Decimal):
         raise ValueError(f"{name} must be a finite number, not {value!r}.")
-    return Fraction(str(value))
+    if value != value or abs(value) > sys.float_info.max:
+        raise ValueError(f"{name} must be a finite number, not {value!r}.")
+    if not isinstance(value, float) or value <= 0:
+        return Fraction(value)
+    halfway = (Fraction(math.nextafter(value, 0)) + Fraction(value)) / 2
+    # A value just halfway between two floats rounds to the even one, which may be the lower.
+    return halfway if float(halfway) == value else halfway * (1 + Fraction(1, 2**256))
 
 
-def share(name: str, value: Any, hint: str = "") -> Fraction:
+def share(name: str, value: object, hint: str = "") -> Fraction:
     if not 0 <= (fraction := exact(name, value)) <= 1:
         raise ValueError(f"{name} is a share from 0 to 1, not {value!r}.{hint}")
     return fraction
@@ -176,14 +172,19 @@ def whole_number(given: dict[str, Any], name: str, least: int = 1) -> int | None
     return min(int(value), UNBOUNDED)
 
 
-def switch(name: str, value: Any, default: bool) -> bool | None:
+def switch(name: str, value: object, default: bool) -> bool | None:
     """A true-or-false argument, or None if it is at its default."""
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be True or False, not {value!r}.")
     return None if value == default else bool(value)
 
 
-def _plain(value: Any) -> Any:
+def with_whole_columns(db: Catalogue, items: Items) -> list[Label]:
+    """The items, with the name of a table's column replaced by all of its items."""
+    return [label for item in as_labels(items) for label in db.column_items(item) or [item]]
+
+
+def _plain(value: object) -> object:
     """NumPy's numbers as Python's. A float32 keeps the decimal that it prints as."""
     if isinstance(value, np.floating):
         return float(str(value))

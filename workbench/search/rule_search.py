@@ -7,13 +7,12 @@ from threading import Lock
 
 import numpy as np
 
-from workbench.arrays import Array, contenders, descending_ranks, sorted_positions, spans
+from workbench.arrays import Array, contenders, spans
 from workbench.counting import count_sets
 from workbench.kernels.rule_splitting import MAY_FOLLOW, MAY_PRECEDE, best_simpler, split
-from workbench.patterns import Origin, Rows, Sets
-from workbench.patterns.set_index import SetIndex
-from workbench.results import Itemsets, Rules
-from workbench.results.expansion import LOSSLESS
+from workbench.measures import rule_measure
+from workbench.patterns import Rows, Sets
+from workbench.patterns.ranking import as_scores, rule_order
 from workbench.search.collectors import Best, Overflow, spell_out
 from workbench.search.depth_first import find_all, plan_search, run_search
 from workbench.search.pool import Pool, with_absences, with_subsets
@@ -22,31 +21,18 @@ from workbench.threads import parallel_map
 
 _TASK_ITEMS = 1 << 18
 _LARGE_POOL = 1 << 23
-_LOWER_IS_BETTER = ("p_value", "violation_rate", "violation_ratio")
-
-
-def find_rules(query: Query, origin: Origin, source: Itemsets | None = None) -> Rules:
-    search = RuleSearch(query)
-    if source is not None:
-        pool = search.pool_of_result(source)
-    elif query.top and search.by == "count" and not search.max_negations:
-        pool = search.pool_of_best()
-    else:
-        pool = search.pool_of_data()
-    rules = search.split(pool)
-    size = min(sum(map(len, rules)), query.top or UNBOUNDED)
-    if size > query.limit:
-        raise Overflow
-    return Rules(origin, size, partial(search.rows, pool, rules))
 
 
 class RuleSearch:
     """Rules are held as rows of three numbers: their sides' places in a pool, and their count."""
 
-    def __init__(self, query: Query) -> None:
+    def __init__(self, query: Query, measure: Callable[..., Array] | None = None) -> None:
+        """`measure(n, both, left, right)` gives the column `by`, if that is not a built-in one."""
         self.query, self.db, given = query, query.db, query.parameters
         self.by = given.get("by", "count")
-        self.min_confidence = share("min_confidence", given.get("min_confidence", 0))
+        self.measure = measure or partial(rule_measure, self.by)
+        min_confidence = share("min_confidence", given.get("min_confidence", 0))
+        self.min_confidence = _next_fraction(min_confidence, max(len(self.db), 1))
         self.min_lift = exact("min_lift", given.get("min_lift", 0))
         self.min_improvement = given.get("min_improvement")
         if self.min_improvement is not None:
@@ -110,7 +96,7 @@ class RuleSearch:
             if nonempty is not None:
                 sets, counts = sets.take(nonempty), counts[nonempty]
             return Pool(sets, counts, len(sets), self.db.n_items)
-        return self._completed(sets, counts)
+        return self.pool_with_subsets(sets, counts)
 
     def _absent(self) -> Array:
         """The items whose absence a rule may hold."""
@@ -131,7 +117,7 @@ class RuleSearch:
             run_search(self.db, plan, best, query.threads)
             sides, columns = best.rows()
             sets, counts = sides["itemset"], columns["count"]
-            pool = self._completed(sets, counts)
+            pool = self.pool_with_subsets(sets, counts)
             if len(sets) < size:
                 return pool
             if len(rules := self._best(pool, self.split(pool), wanted)) == wanted:
@@ -145,23 +131,7 @@ class RuleSearch:
                 raise Overflow
             size = min(4 * size, query.effort + 1)
 
-    def pool_of_result(self, source: Itemsets) -> Pool:
-        sets = source.sets
-        if source.family == "frequent" and source.origin.complete:
-            return Pool(sets, source.columns["count"], len(sets), self.db.n_items)
-        if type(self.db) is not type(source.catalogue) or source.data is not None:
-            count: Callable[[Sets], Array] = partial(count_sets, self.db)
-        elif source.family in LOSSLESS and source.origin.complete:
-            count = partial(_count_in, source.expand(self.query.effort))
-        else:
-            raise ValueError(
-                "Rules need the counts of subsets, which this result does not hold. Pass the "
-                "baskets too, as data=."
-            )
-        counts = source.columns["count"] if "count" in source.columns else count(sets)
-        return self._completed(sets, counts, count)
-
-    def _completed(
+    def pool_with_subsets(
         self, sets: Sets, counts: Array, count: Callable[[Sets], Array] | None = None
     ) -> Pool:
         usable = np.flatnonzero(self._usable(sets, counts))
@@ -213,8 +183,8 @@ class RuleSearch:
         p, q = self.min_confidence.as_integer_ratio()
         if not p:
             return np.full(len(counts), len(self.db))
-        most = counts.astype(np.int64 if q < 2**31 else object) * q // p
-        return np.minimum(most, len(self.db)).astype(np.int64, copy=False)
+        most = counts.astype(np.int64) * q // p
+        return np.minimum(most, len(self.db))
 
     def _screened(self, pool: Pool, rules: Array) -> Array:
         if self.min_lift:
@@ -229,31 +199,25 @@ class RuleSearch:
         return rules
 
     def _best(self, pool: Pool, batches: list[Array], n: int) -> Array:
-        """The first n by the measure, then count, then length, then each side's labels."""
+        """The first n rules, in the order of a result."""
         rules = np.concatenate([np.empty((0, 3), np.int32), *batches])
-        scores = rules[:, 2] if self.by == "count" else self._measured(pool, rules)
-        scores = -scores if self.by in _LOWER_IS_BETTER else scores
+        scores = rules[:, 2]
+        if self.by != "count":
+            scores = as_scores(self.by, self.measure(len(self.db), *_counts(pool, rules)))
         if n < len(rules):
-            rows = contenders(scores, n)
-            rules, scores = rules[rows], scores[rows]
-        keys = [descending_ranks(scores)]
-        keys += [descending_ranks(rules[:, 2])] if self.by != "count" else []
+            kept = contenders(scores, n)
+            rules, scores = rules[kept], scores[kept]
+        ranks = [pool.sets.take(rules[:, side]).label_ranks(distinct=True) for side in (0, 1)]
         lengths = pool.sets.lengths.astype(np.int32)
-        keys.append(lengths[rules[:, 0]] + lengths[rules[:, 1]])
-        keys += [_label_ranks(pool.sets, rules[:, side]) for side in (0, 1)]
-        return rules.take(sorted_positions(*keys)[:n], axis=0)
-
-    def _measured(self, pool: Pool, rules: Array) -> Array:
-        from workbench.measures import rule_measure
-
-        return rule_measure(self.by, len(self.db), *_counts(pool, rules))
+        sizes = lengths[rules[:, 0]] + lengths[rules[:, 1]]
+        return rules.take(rule_order(scores, rules[:, 2], sizes, ranks)[:n], axis=0)
 
     def rows(self, pool: Pool, batches: list[Array], n: int) -> Rows:
         rules = self._best(pool, batches, n)
-        names = "count", "antecedent_count", "consequent_count"
-        columns = dict(zip(names, _counts(pool, rules), strict=True))
+        counts = _counts(pool, rules)
+        columns = dict(zip(("count", "antecedent_count", "consequent_count"), counts, strict=True))
         if self.by != "count":
-            columns[self.by] = self._measured(pool, rules)
+            columns[self.by] = self.measure(len(self.db), *counts)
         sides = {
             "antecedent": pool.sets.take(rules[:, 0]),
             "consequent": pool.sets.take(rules[:, 1]),
@@ -267,6 +231,20 @@ def _counts(pool: Pool, rules: Array) -> tuple[Array, Array, Array]:
     return both, left, right
 
 
+def _next_fraction(value: Fraction, most: int) -> Fraction:
+    """The least fraction from `value` up whose denominator is at most `most`.
+
+    No confidence lies between the two, and with this one the products fit 64 bits.
+    """
+    nearest = value.limit_denominator(most)
+    if nearest >= value:
+        return nearest
+    # Its neighbour c/d in the Farey sequence has bc - ad = 1, and the greatest such d.
+    a, b = nearest.as_integer_ratio()
+    d = most - (most + pow(a, -1, b)) % b
+    return Fraction((1 + a * d) // b, d)
+
+
 def _at_least(above: Array, below: Array, threshold: Fraction) -> Array:
     """Whether each ratio reaches the threshold. Near-ties are settled in Python's integers."""
     ratio = above / below
@@ -275,24 +253,3 @@ def _at_least(above: Array, below: Array, threshold: Fraction) -> Array:
     p, q = threshold.as_integer_ratio()
     reaches[near] = above[near].astype(object) * q >= below[near].astype(object) * p
     return reaches
-
-
-def _label_ranks(sets: Sets, rows: Array) -> Array:
-    """For each of the rows, which may repeat, its set's place in label order."""
-    ranks = np.zeros(len(sets), np.int32)
-    ranks[rows] = 1
-    used = np.flatnonzero(ranks)
-    chosen = sets.take(used)
-    first = chosen.items[chosen.indptr[:-1]]
-    ranks[used[chosen.order(np.maximum(first, ~first))]] = np.arange(len(used))
-    return ranks[rows]
-
-
-def _count_in(frequent: Itemsets, sets: Sets) -> Array:
-    counts = np.empty(len(sets), np.int32)
-    known = {matrix.shape[1]: (rows, matrix) for rows, matrix in frequent.sets.by_length()}
-    for rows, matrix in sets.by_length():
-        index, (known_rows, known_sets) = SetIndex(matrix.shape[1]), known[matrix.shape[1]]
-        index.add(known_sets, frequent.columns["count"][known_rows])
-        counts[rows] = index.values_of(matrix)
-    return counts

@@ -1,0 +1,29 @@
+from . import article as article
+from . import measures as measures
+from . import plots as plots
+from .batch import gather as gather
+from .errors import InputError as InputError
+from .errors import TooManyPatterns as TooManyPatterns
+from .explanation import explain as explain
+from .explorer import explore as explore
+from .generate import corrupt as corrupt
+from .generate import quest as quest
+from .labels import Not as Not
+from .loading import load as load
+from .mine import closed as closed
+from .mine import collective as collective
+from .mine import frequent as frequent
+from .mine import generators as generators
+from .mine import maximal as maximal
+from .mine import non_derivable as non_derivable
+from .mine import profile as profile
+from .mine import rules as rules
+from .mine.one_itemset import bounds as bounds
+from .mine.one_itemset import strength as strength
+from .mine.own_patterns import itemsets as itemsets
+from .results import Itemsets as Itemsets
+from .results import Rules as Rules
+from .results.reopen import read_result as read_result
+from .transactions import Transactions as Transactions
+
+__version__: str

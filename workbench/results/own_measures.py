@@ -1,0 +1,65 @@
+"""Applies a measure that the user wrote as a function of counts."""
+
+from collections.abc import Callable
+from inspect import signature
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import Array
+from workbench.measures import CORRECTIONS, MEASURES
+from workbench.patterns import Patterns
+
+MeasureFunction = Callable[..., ArrayLike]
+RULE_COUNTS = "count", "antecedent_count", "consequent_count"
+_TAKEN_NAMES = {*MEASURES, *CORRECTIONS, *RULE_COUNTS, "level", "log_p", "lower", "upper"}
+_TAKEN_NAMES |= {"itemset", "antecedent", "consequent", "closure"}
+
+
+def check_name(name: str) -> None:
+    if name in _TAKEN_NAMES:
+        raise ValueError(f"{name} is a built-in column. Give your measure another name.")
+
+
+def column_name(function: MeasureFunction) -> str:
+    """The name of the column for a function that was given without one."""
+    name = getattr(function, "__name__", "")
+    if not name.isidentifier():
+        return "measure"
+    return f"own_{name}" if name in _TAKEN_NAMES else name
+
+
+def own_measure(result: Patterns, function: MeasureFunction) -> Array:
+    """The function's value for each pattern of a result."""
+    n = len(result.catalogue)
+    if "itemset" not in result.sides:
+        return of_rules(function, n, *(result.columns[name] for name in RULE_COUNTS))
+    if "count" not in result.columns:
+        raise ValueError("A measure needs counts, and verify=False counts nothing. Leave it out.")
+    values = np.empty(len(result))
+    for rows, codes in result.sides["itemset"].by_length():
+        counts = result.columns["count"][rows], result.catalogue.counts_of(codes)
+        values[rows] = _applied(function, "itemsets is f(n, count, item_counts)", n, *counts)
+    return values
+
+
+def of_rules(function: MeasureFunction, n: int, *counts: Array) -> Array:
+    return _applied(function, "rules is f(n, both, left, right)", n, *counts)
+
+
+def _applied(function: MeasureFunction, form: str, n: int, *counts: Array) -> Array:
+    """Counts are passed as floats, so that a product of them cannot overflow unnoticed."""
+    if not callable(function):
+        raise ValueError(f"A measure of {form}, a function; {function!r} is not one.")
+    try:
+        signature(function).bind(n, *counts)
+    except TypeError:
+        raise ValueError(f"A measure of {form}; this one takes {signature(function)}.") from None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = np.array(function(n, *(count.astype(float) for count in counts)), float)
+    if values.shape != counts[0].shape:
+        raise ValueError(
+            f"A measure of {form}, and gives an array with a number for each pattern. "
+            f"This one gave the shape {values.shape} for {len(counts[0]):,} patterns."
+        )
+    return values
