@@ -66,6 +66,6 @@ def _kind_of(hint: object) -> Kind:
 
 
 def _described(docstring: str) -> Mapping[str, str]:
-    """The lines `name: text` or `name, name: text`, with the indented lines that go on from them."""
+    """The lines `name: text` or `name, name: text`, with any indented lines that follow."""
     entries = re.findall(r"^([a-z_]+(?:, [a-z_]+)*): (.*(?:\n +.*)*)", docstring, re.MULTILINE)
     return {name: " ".join(text.split()) for names, text in entries for name in names.split(", ")}
