@@ -1,24 +1,23 @@
 """Runs compiled work on threads, with progress, and stops it on Ctrl-C or on the first error."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from numbers import Integral
 from threading import Event
-from time import monotonic
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from workbench.progress import PROGRESS_VARIABLE as PROGRESS_VARIABLE
+from workbench.progress import progress_bar
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 THREADS_VARIABLE = "WORKBENCH_THREADS"
-PROGRESS_VARIABLE = "WORKBENCH_PROGRESS"
-_QUIET_SECONDS = 1.0
 _POLL_SECONDS = 0.1
-_unwanted: ContextVar[Event | None] = ContextVar("unwanted", default=None)
+_cancel_event: ContextVar[Event | None] = ContextVar("cancel_event", default=None)
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -37,49 +36,48 @@ def thread_count(threads: int | None = None) -> int:
 
 
 @contextmanager
-def cancelled_by(unwanted: Event) -> Iterator[None]:
+def cancelled_by(event: Event) -> Iterator[None]:
     """Work that this thread drives raises `CancelledError` once the event is set.
 
     It stands in for Ctrl-C, which only the main thread receives.
     """
-    token = _unwanted.set(unwanted)
+    token = _cancel_event.set(event)
     try:
-        _check_wanted()
+        _raise_if_cancelled()
         yield
     finally:
-        _unwanted.reset(token)
+        _cancel_event.reset(token)
 
 
-def _check_wanted() -> None:
-    if (unwanted := _unwanted.get()) and unwanted.is_set():
+def _raise_if_cancelled() -> None:
+    if (event := _cancel_event.get()) and event.is_set():
         raise CancelledError
 
 
-def drive(workers: Sequence[Iterator[Any]], title: str, done: Callable[[], float]) -> None:
+def drive(workers: Sequence[Iterator[None]], title: str, done: Callable[[], float]) -> None:
     """Exhaust each worker on a thread of its own. `done` gives the finished share, from 0 to 1.
 
     A worker yields after each short slice of work, which is where it can be stopped.
     """
     stop = Event()
 
-    def exhaust(worker: Iterator[Any]) -> None:
+    def exhaust(worker: Iterator[None]) -> None:
         for _ in worker:
             if stop.is_set():
                 return
 
-    started, bar = monotonic(), None
-    with ThreadPoolExecutor(len(workers)) as pool, ExitStack() as on_exit:
-        on_exit.callback(stop.set)
-        running = {pool.submit(exhaust, worker) for worker in workers}
-        while running:
-            _check_wanted()
-            ended, running = wait(running, _POLL_SECONDS, FIRST_EXCEPTION)
-            for future in ended:
-                future.result()
-            if bar is None and done() and monotonic() - started > _QUIET_SECONDS and _is_watched():
-                bar = on_exit.enter_context(_progress_bar(title))
-            if bar is not None:
-                bar.update(max(0.0, min(1.0, done()) - bar.n))
+    with ThreadPoolExecutor(len(workers)) as pool, progress_bar(title) as report:
+        try:
+            # Each worker gets this thread's context, and with it any listener for progress.
+            running = {pool.submit(copy_context().run, exhaust, worker) for worker in workers}
+            while running:
+                _raise_if_cancelled()
+                ended, running = wait(running, _POLL_SECONDS, FIRST_EXCEPTION)
+                for future in ended:
+                    future.result()
+                report(done())
+        finally:
+            stop.set()
 
 
 def parallel_map(
@@ -100,15 +98,3 @@ def parallel_map(
     workers = [worker() for _ in range(min(thread_count(threads), len(listed)))]
     drive(workers, title, lambda: len(outcomes) / len(listed))
     return [outcomes[position] for position in range(len(listed))]
-
-
-def _is_watched() -> bool:
-    """Whether a person is likely to see a bar: in a terminal or a notebook, unless turned off."""
-    wanted = os.environ.get(PROGRESS_VARIABLE) != "0"
-    return wanted and ("ipykernel" in sys.modules or sys.stderr.isatty())
-
-
-def _progress_bar(title: str) -> Any:
-    from tqdm.auto import tqdm
-
-    return tqdm(total=1.0, desc=title, leave=False, bar_format="{l_bar}{bar}| {elapsed}")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.kernels.jit import inline, kernel, step
+from workbench.kernels.jit import inline, kernel, on_demand, step
 from workbench.kernels.machine import LANES, Pointer, at, whole_vectors
 from workbench.kernels.merging import bitset_width, merge_rows, merging_cost, merging_room
 from workbench.kernels.projection import Chosen, choose, pack_rows, set_bits
@@ -117,7 +117,7 @@ def room_to_merge(table: Record) -> int:
     return table.words_end + 8 + table.width + room
 
 
-@step
+@on_demand
 def merge(table: Record, words: Pointer, family: int) -> None:
     shifts = whole_vectors(table.words_end)
     width = merge_rows(

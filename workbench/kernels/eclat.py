@@ -25,7 +25,7 @@ from workbench.kernels.conditional_database import (
     schedule_merge,
 )
 from workbench.kernels.cubes import HEADER, cube_size, write_record
-from workbench.kernels.jit import inline, kernel, step
+from workbench.kernels.jit import inline, kernel, on_demand, step
 from workbench.kernels.machine import (
     LANES,
     LOW_HALF,
@@ -288,7 +288,7 @@ def _holders(
     return chosen
 
 
-@step
+@on_demand
 def _extend_rows(
     goal: Record,
     progress: Record,
