@@ -1,0 +1,188 @@
+"""The itemsets that tell two databases apart, also called contrast sets."""
+
+from dataclasses import replace
+from functools import partial
+from math import comb, log
+from typing import Unpack
+
+import numpy as np
+
+from workbench.arrays import Array, offsets
+from workbench.loading import Source
+from workbench.mine.family import Family, register
+from workbench.mine.question import Question, Reasons
+from workbench.mine.significance import (
+    best_rules,
+    goal_of,
+    is_positive,
+    too_many,
+    why_not_significant,
+)
+from workbench.patterns import Origin, Rows, Sets
+from workbench.results import Itemsets
+from workbench.search.query import Constraints, Query, Threshold
+from workbench.transactions import Transactions
+
+_SOURCE = "database"
+
+
+def compare(
+    first: Source,
+    second: Source,
+    top: int | None = 20,
+    *,
+    max_log_p: Threshold = None,
+    min_support: Threshold = None,
+    min_count: int | None = None,
+    **constraints: Unpack[Constraints],
+) -> Itemsets:
+    """The itemsets whose support differs most surely between two databases.
+
+    Items are matched by label. Sets are ranked by `log_p`, the natural log of Fisher's one-sided p,
+    and each has a lower p than any part of it has in the same direction. `p_corrected` allows for
+    every set that could have been listed.
+
+    second: the baskets to compare with.
+    max_log_p: the highest log p to list, such as -20.
+    min_support: the least share of the baskets of both databases together.
+    min_count: the least number of baskets in both databases together.
+
+    >>> list(compare([["tea", "jam"], ["tea"], ["tea"]], [["jam"], ["tea"], ["jam"]], top=1))
+    [('tea',)]
+    """
+    pooled = _pooled(*(FAMILY.query(db, {}).db for db in (first, second)))
+    return FAMILY.mine(
+        pooled,
+        constraints,
+        top=top,
+        max_log_p=max_log_p,
+        min_support=min_support,
+        min_count=min_count,
+    )
+
+
+def _pooled(first: Transactions, second: Transactions) -> Transactions:
+    """The baskets of both, with a detail that says where each came from."""
+    import pandas as pd
+
+    for name, db in ("first", first), ("second", second):
+        if not len(db):
+            raise ValueError(f"The {name} database has no baskets, so there is nothing to compare.")
+    labels = [*first.labels, *(label for label in second.labels if label not in first.code_of)]
+    position = {label: place for place, label in enumerate(labels)}
+    recoded = np.array([position[label] for label in second.labels], np.int32)[second.indices]
+    sources = pd.Categorical.from_codes(
+        np.repeat([0, 1], [len(first), len(second)]), ["first", "second"]
+    )
+    values = None
+    if first.values is not None and second.values is not None:
+        values = np.concatenate([first.values, second.values])
+    columns = {
+        name: list(
+            dict.fromkeys([*first.table_columns.get(name, ()), *second.table_columns.get(name, ())])
+        )
+        for name in first.table_columns | second.table_columns
+    }
+    return Transactions(
+        np.concatenate([first.indptr, second.indptr[1:] + first.indptr[-1]]),
+        np.concatenate([first.indices, recoded]),
+        labels,
+        ids=pd.Index(first.ids).append(pd.Index(second.ids)).to_numpy(),
+        notes=dict.fromkeys([*first.notes, *second.notes]),
+        details=pd.DataFrame({_SOURCE: sources}),
+        values=values,
+        table_columns=columns,
+    )
+
+
+def _is_from_first(db: Transactions) -> Array:
+    return (db.detail(_SOURCE) == "first").to_numpy()
+
+
+def _with_marker(db: Transactions, is_marked: Array) -> Transactions:
+    """The baskets with their codes as labels, and one more item, the last, in the marked ones."""
+    indices = np.insert(db.indices, db.indptr[1:][is_marked], db.n_items)
+    return Transactions(db.indptr + offsets(is_marked), indices, range(db.n_items + 1))
+
+
+def _find(query: Query, origin: Origin) -> Itemsets:
+    db, marker, is_first = query.db, query.db.n_items, _is_from_first(query.db)
+    may_precede, may_follow = np.ones(marker + 1, np.bool_), np.zeros(2 * marker + 2, np.bool_)
+    may_precede[[marker, *query.exclude]] = False
+    may_follow[[marker, ~marker]] = True
+    goal = goal_of(query, may_precede, may_follow, partial(is_positive, len(db)))
+    goal = replace(goal, min_antecedent_count=query.least_count)
+
+    def admits(rules: Rows) -> Array:
+        return query.admits(rules.sides["antecedent"])
+
+    rules = best_rules(query, _with_marker(db, is_first), goal, admits)
+    sets, count, log_p = (
+        rules.sides["antecedent"],
+        rules.columns["antecedent_count"],
+        rules.columns["log_p"],
+    )
+    favours_first = rules.sides["consequent"].items == marker
+    in_first = np.where(favours_first, rules.columns["count"], count - rules.columns["count"])
+    n_first = int(is_first.sum())
+    n_second = len(db) - n_first
+    columns = {
+        "count": count,
+        "count_first": in_first,
+        "support_first": in_first / n_first,
+        "count_second": count - in_first,
+        "support_second": (count - in_first) / n_second,
+        "log_p": log_p,
+        "p_corrected": _corrected(log_p, sets, int(np.count_nonzero(db.item_counts))),
+    }
+    summary: dict[str, float] = {"baskets_in_first": n_first, "baskets_in_second": n_second}
+    return Itemsets.from_rows(replace(origin, summary=summary), Rows({"itemset": sets}, columns))
+
+
+def _corrected(log_p: Array, sets: Sets, n_items: int) -> Array:
+    """Bonferroni by layers: sets of k items share 1/2ᵏ of the risk, and each has two directions."""
+    lengths = range(sets.lengths.max(initial=0) + 1)
+    log_tests = np.array([log(2 * 2**length * comb(n_items, length)) for length in lengths])
+    return np.exp(np.minimum(log_p + log_tests[sets.lengths], 0))
+
+
+def _why_empty(query: Query) -> str:
+    loosest = query.unconstrained().without("max_log_p", "min_count", "min_support")
+    best = FAMILY.answer(loosest.but(top=1, longest=min(query.longest, 2)))
+    if not len(best):
+        return "No itemset has a higher support in one database than in the other."
+    return (
+        "No difference meets these thresholds and constraints. Without them there is one with "
+        f"log p {best.columns['log_p'][0]:.4g} and count {best.columns['count'][0]:,}."
+    )
+
+
+def _why_missing(q: Question) -> Reasons:
+    if min(q.codes) < 0 or _SOURCE not in q.db.details:
+        return
+    is_first, holds = _is_from_first(q.db), q.db.matches(q.db.decode(q.codes))
+    excess = int((holds & is_first).sum()) * len(q.db) - int(holds.sum()) * int(is_first.sum())
+    if excess:
+        yield from why_not_significant(q, is_first if excess > 0 else ~is_first)
+    elif holds.any():
+        yield "It has the same support in both databases."
+
+
+FAMILY = register(
+    Family(
+        compare,
+        _find,
+        columns=(
+            "count_first",
+            "support_first",
+            "count_second",
+            "support_second",
+            "log_p",
+            "p_corrected",
+        ),
+        ranked_by="log_p",
+        refusal=too_many,
+        why_empty=_why_empty,
+        why_missing=_why_missing,
+    )
+)

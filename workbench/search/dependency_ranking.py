@@ -1,0 +1,128 @@
+"""Holds the best dependencies found so far, in order, and settles near ties in exact arithmetic."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from math import comb, log
+from threading import Lock
+
+import numpy as np
+
+from workbench.arrays import Array, sorted_positions
+from workbench.patterns import Rows, Sets
+
+_EXACT_MARGIN = 2_000  # Tables whose margins are all larger would take long to sum exactly.
+_COUNTS = "count", "antecedent_count", "consequent_count"
+
+
+def rule_rows(antecedents: Sets, consequents: Array, counts: list[Array], log_p: Array) -> Rows:
+    """`counts` are those of both sides, of the antecedent and of the consequent."""
+    sides = {"antecedent": antecedents, "consequent": Sets.from_matrix(consequents[:, None])}
+    return Rows(sides, dict(zip(_COUNTS, counts, strict=True)) | {"log_p": log_p})
+
+
+class Ranking:
+    """Rules that no part of their antecedent matches, down to the last of the `top` listed ones.
+
+    Some are held but not listed, such as a pair in its less confident direction. They still make
+    longer rules redundant. `ceiling` is the highest log p that is still of interest.
+    """
+
+    def __init__(
+        self,
+        n_baskets: int,
+        error: float,
+        ceiling: float,
+        top: int,
+        is_listed: Callable[[Rows], Array],
+    ) -> None:
+        """Two values of log p that are within `error` of each other may be equal."""
+        self.n_baskets, self.error, self.ceiling = n_baskets, error, ceiling
+        self.top, self.is_listed = top, is_listed
+        self._max_log_p = ceiling
+        none = np.empty(0, np.int64)
+        self._held = rule_rows(Sets.from_lists([]), none, [none] * 3, np.empty(0))
+        self._waiting: list[Rows] = []
+        self._lock = Lock()
+
+    def add(self, rules: Rows, bars: Array | None = None) -> None:
+        """`bars` gives the least log p among the rules with part of each one's antecedent."""
+        with self._lock:
+            log_p = rules.columns["log_p"]
+            is_kept = log_p <= self.ceiling + self.error
+            if bars is not None:
+                for row in np.flatnonzero(is_kept & (log_p >= bars - self.error)):
+                    is_kept[row] = not self._is_redundant(rules, row)
+            self._waiting.append(rules.take(np.flatnonzero(is_kept)))
+            # Merging sorts all that is held, so it waits until there is enough to add.
+            if 4 * sum(part.n_rows for part in self._waiting) > self._held.n_rows:
+                self._merge()
+
+    def held(self) -> Rows:
+        """Every rule that may make a longer one redundant."""
+        self._merge()
+        return self._held
+
+    def listed(self) -> Rows:
+        held = self.held()
+        columns = held.columns | {"log_p": self._settled(held)}
+        is_listed = self.is_listed(held) & (columns["log_p"] <= self._max_log_p)
+        return Rows(held.sides, columns).take(np.flatnonzero(is_listed))
+
+    def _merge(self) -> None:
+        if not self._waiting:
+            return
+        rules, self._waiting = Rows.concatenate([self._held, *self._waiting]), []
+        antecedents, consequents = rules.sides["antecedent"], rules.sides["consequent"].items
+        order = sorted_positions(
+            np.unique(self._settled(rules), return_inverse=True)[1],
+            antecedents.lengths,
+            antecedents.label_ranks(),
+            2 * np.maximum(consequents, ~consequents) + (consequents < 0),
+        )
+        listed = np.flatnonzero(self.is_listed(rules)[order])
+        if len(listed) >= self.top:
+            order = order[: listed[self.top - 1] + 1]
+            self.ceiling = min(self.ceiling, rules.columns["log_p"][order[-1]])
+        self._held = rules.take(order)
+
+    def _settled(self, rules: Rows) -> Array:
+        """Log p, worked out exactly wherever two values differ by no more than rounding might."""
+        log_p = rules.columns["log_p"].copy()
+        distinct = np.unique(log_p)
+        close = np.flatnonzero(np.diff(distinct) <= self.error)
+        for row in np.flatnonzero(np.isin(log_p, [distinct[close], distinct[close + 1]])):
+            log_p[row] = self._exact_log_p(rules, row)
+        return log_p
+
+    def _is_redundant(self, rules: Rows, row: int) -> bool:
+        held, antecedent = self._held, set(rules.sides["antecedent"][row].tolist())
+        is_rival = held.sides["consequent"].items == rules.sides["consequent"][row][0]
+        is_rival &= held.columns["log_p"] <= rules.columns["log_p"][row] + self.error
+        return any(
+            set(held.sides["antecedent"][rival].tolist()) < antecedent
+            and self._exact_log_p(held, rival) <= self._exact_log_p(rules, row)
+            for rival in np.flatnonzero(is_rival)
+        )
+
+    def _exact_log_p(self, rules: Rows, row: int) -> float:
+        both, left, right = (int(rules.columns[name][row]) for name in _COUNTS)
+        exact = exact_log_p(self.n_baskets, both, left, right)
+        return rules.columns["log_p"][row] if exact is None else exact
+
+
+@lru_cache(maxsize=1 << 16)
+def exact_log_p(n: int, both: int, left: int, right: int) -> float | None:
+    """Fisher's log p from a fraction, so that equal values tie. None if that would take long."""
+    if min(left, right) > min(n - left, n - right):
+        # The baskets with neither side give the same test, with smaller numbers.
+        both, left, right = n - left - right + both, n - left, n - right
+    left, right = sorted([left, right])
+    if left > _EXACT_MARGIN:
+        return None
+    ways = term = comb(right, both) * comb(n - right, left - both)
+    for k in range(both, left):
+        term = term * (right - k) * (left - k) // ((k + 1) * (n - right - left + k + 1))
+        ways += term
+    p = Fraction(ways, comb(n, left))
+    return log(p.numerator) - log(p.denominator)
