@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.cells import Cell
 from benchmarks.contestants import Contestant
-from workbench.threads import PROGRESS_VARIABLE, THREADS_VARIABLE
+from workbench.progress import PROGRESS_VARIABLE, THREADS_VARIABLE
 
 _REPEATS = 5
 

@@ -7,6 +7,7 @@ import pytest
 
 import workbench as wb
 from workbench.cli import main
+from workbench.cli.messages import with_flags
 from workbench.labels import set_text
 
 
@@ -123,3 +124,34 @@ def test_the_strongest_pair_of_groceries(mine, shared):
     best = next(csv.DictReader(io.StringIO(out)))
     assert (best["itemset"], best["count"]) == ("{other vegetables, root vegetables}", "466")
     assert round(float(best["strength"]), 6) == 1.342216
+
+
+def test_out_replaces_a_saved_result_and_another_file_only_by_force(mine, shop):
+    target = shop.with_name("accounts.csv")
+    target.write_text("month,total\nMay,7\n")
+    status, _, err = mine(shop, f"--min-count 3 --out {target}")
+    assert (status, target.read_text()) == (1, "month,total\nMay,7\n")
+    assert "--force" in err
+    assert mine(shop, f"--min-count 3 --out {target} --force")[0] == 0
+    assert mine(shop, f"--min-count 6 --out {target}")[0] == 0
+    assert list(wb.read_result(target)) == [("B",)]
+
+
+def test_split_counts_the_patterns_in_the_other_baskets(mine, shop):
+    _, out, _ = mine(shop, "--min-support 1/3 --split 50% --seed 1")
+    first, rest = wb.load(shop).split(0.5, seed=1)
+    expected = wb.frequent(first, 1 / 3).evaluate(rest).columns["count"].tolist()
+    assert [int(row["count_new"]) for row in csv.DictReader(io.StringIO(out))] == expected
+
+
+@pytest.mark.parametrize(
+    ("python", "shell"),
+    [
+        ("Give min_count or top=5.", "Give --min-count or --top 5."),
+        ("Use header=False, item='Product name'.", "Use --no-header, --item 'Product name'."),
+        ("No item is called 'top=3', in {top=4}.", "No item is called 'top=3', in {top=4}."),
+        ("The file's top item= is wrong.", "The file's top --item is wrong."),
+    ],
+)
+def test_messages_name_flags_and_leave_labels_alone(python, shell):
+    assert with_flags(python, {"min_count", "top", "header", "item"}) == shell

@@ -1,5 +1,6 @@
 import csv
 import datetime
+import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -153,3 +154,16 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         result.save(path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("found.csv", "old")]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+@pytest.mark.parametrize("place", [b"labels", b"item_counts", b"n_baskets", b"min_count"])
+def test_a_flipped_bit_in_the_description_is_noticed(tmp_path, suffix, place):
+    path = tmp_path / f"found{suffix}"
+    wb.closed([[2, 4], [2, 4], [2], [4, 6]], min_count=2).save(path)
+    saved = bytearray(path.read_bytes())
+    first_digit = re.compile(rb"\d").search(saved, saved.rindex(place)).start()
+    saved[first_digit] ^= 1
+    path.write_bytes(saved)
+    with pytest.raises(wb.InputError, match="changed after it was saved"):
+        wb.read_result(path)

@@ -1,20 +1,21 @@
 """The `workbench` command.
 
-Each module of this package that defines `add_arguments(parser)` and `run(args)` is a command, and
-its docstring is the help. All are imported for `--help`, so none imports a library at its top.
+Each command is a module that defines `add_arguments(parser)` and `run(args)`, and whose
+docstring is the help. All are imported for `--help`, so none imports a library at its top.
 """
 
 import argparse
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
 from workbench import __version__
+from workbench.cli.messages import printable, with_flags
 from workbench.errors import did_you_mean
 
+_COMMANDS = "init", "mine", "report", "run"
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -27,8 +28,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    args = argparse.Namespace()
     try:
-        args = _parse(argv)
+        args = _parse(sys.argv[1:] if argv is None else argv)
         status: int = args.command(args)
         sys.stdout.flush()
         return status
@@ -43,25 +45,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except ValueError as error:
-        return _fail(str(error))
+        return _fail(with_flags(str(error), vars(args)))
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="workbench", description="Mine itemsets, and run notebooks as reports.")
     parser.add_argument("--version", action="version", version=f"workbench {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command_name")
-    for found in pkgutil.iter_modules(__path__):
-        module = import_module(f"{__name__}.{found.name}")
-        if hasattr(module, "add_arguments"):
-            summary = (module.__doc__ or "").partition("\n")[0]
-            command = commands.add_parser(
-                found.name,
-                help=summary,
-                description=module.__doc__,
-                formatter_class=argparse.RawDescriptionHelpFormatter,
-            )
+    for name in _COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        command = commands.add_parser(
+            name,
+            help=(module.__doc__ or "").partition("\n")[0],
+            description=module.__doc__,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        command.set_defaults(command=module.run)
+        if name in argv[:1]:  # Another command's arguments may take long to import.
             module.add_arguments(command)
-            command.set_defaults(command=module.run)
     args, unknown = parser.parse_known_args(argv)
     chosen = commands.choices.get(args.command_name, parser)
     if unknown:
@@ -75,7 +76,8 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    print(f"workbench: {_one_line(message)}", file=sys.stderr)
+    lines = map(printable, f"workbench: {message}".splitlines())
+    print(*lines, sep="\n", file=sys.stderr)
     return status
 
 

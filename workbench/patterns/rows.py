@@ -21,6 +21,7 @@ class Origin:
     `top` or later selection has left any of the family's patterns out. `diagnose` explains an
     empty answer. `ranked_by` is the column that orders the rows. `summary` holds figures about the
     answer as a whole. `evaluated` says that the counts are from other baskets than the mined ones.
+    `strata` gives the `within` of each column that was measured with one of its own.
     """
 
     family: str
@@ -32,6 +33,7 @@ class Origin:
     ranked_by: str = "count"
     summary: dict[str, float] = field(default_factory=dict)
     evaluated: bool = False
+    strata: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Rows(NamedTuple):

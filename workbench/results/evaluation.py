@@ -40,7 +40,16 @@ def evaluate(
     if db.labels != patterns.catalogue.labels:
         new_code = translation(patterns.catalogue, db)
         sides = {name: Sets(sets.indptr, new_code[sets.items]) for name, sets in sides.items()}
-    origin = replace(patterns.origin, catalogue=db, min_count=None, complete=False, diagnose=None)
+    origin = replace(
+        patterns.origin,
+        catalogue=db,
+        min_count=None,
+        complete=False,
+        diagnose=None,
+        ranked_by="count",
+        summary={},
+        evaluated=True,
+    )
     columns = _counts(db, sides)
     counted = build(origin, Rows(sides, dict(columns)))
     for name in patterns.columns:
@@ -121,7 +130,7 @@ def _recomputed(patterns: Patterns, name: str) -> Array | None:
     if name in RECOMPUTED:
         return RECOMPUTED[name](patterns)
     try:
-        return measure(patterns, name)
+        return measure(patterns, name, patterns.origin.strata.get(name))
     except ValueError:  # It is no measure, or it needs prices or details that these baskets lack.
         return None
 

@@ -7,13 +7,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.arrays import Array
-from workbench.measures import CORRECTIONS, MEASURES
+from workbench.measures.by_name import CORRECTIONS, FROM_BASKETS, MEASURES, SYNONYMS, known_name
 from workbench.patterns import Patterns
 
 MeasureFunction = Callable[..., ArrayLike]
 RULE_COUNTS = "count", "antecedent_count", "consequent_count"
-_TAKEN_NAMES = {*MEASURES, *CORRECTIONS, *RULE_COUNTS, "level", "log_p", "lower", "upper"}
-_TAKEN_NAMES |= {"itemset", "antecedent", "consequent", "closure"}
+_SIDES = "itemset", "antecedent", "consequent", "closure"
+_MINERS_COLUMNS = "level", "log_p", "lower", "upper"
+_TAKEN_NAMES = {
+    *MEASURES,
+    *CORRECTIONS,
+    *FROM_BASKETS,
+    *SYNONYMS,
+    *RULE_COUNTS,
+    *_SIDES,
+    *_MINERS_COLUMNS,
+}
+
+
+def depends_on_strata(name: str) -> bool:
+    """Whether `within` changes the measure of this name."""
+    name = name if name == "count" else known_name(name)
+    return name in CORRECTIONS or (name in MEASURES and MEASURES[name].in_strata is not None)
 
 
 def check_name(name: str) -> None:

@@ -49,7 +49,7 @@ def read_result(path: str | os.PathLike[str]) -> Result:
 def _from_version_1(description: dict[str, Any]) -> dict[str, Any]:
     usual_order = "level" if "level" in description["columns"] else "count"
     ranked_by = description["parameters"].get("by", usual_order)
-    return description | {"ranked_by": ranked_by, "summary": {}, "evaluated": False}
+    return description | {"ranked_by": ranked_by, "summary": {}, "evaluated": False, "strata": {}}
 
 
 def _rebuild(description: dict[str, Any], table: Any) -> Result:
@@ -84,6 +84,7 @@ def _rebuild(description: dict[str, Any], table: Any) -> Result:
         ranked_by=description["ranked_by"],
         summary={name: from_json(value) for name, value in description["summary"].items()},
         evaluated=description["evaluated"],
+        strata=description["strata"],
     )
     return (Itemsets if "itemset" in sides else Rules).from_rows(origin, rows)
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,16 +14,18 @@ from numpy.typing import ArrayLike
 from workbench.arrays import Array, read_only
 from workbench.catalogue import Catalogue
 from workbench.labels import Items
-from workbench.measures import measure
+from workbench.loading import Source, as_baskets
+from workbench.measures import Within, checked_within, measure
 from workbench.patterns import Origin, Rows, Sets
 from workbench.patterns.matching import positions_in
 from workbench.patterns.ranking import as_scores, best_rows
-from workbench.results import display, export
+from workbench.results import display, evaluation, export, handoff
 from workbench.results.own_measures import (
     RULE_COUNTS,
     MeasureFunction,
     check_name,
     column_name,
+    depends_on_strata,
     own_measure,
 )
 from workbench.transactions import selected_rows
@@ -147,36 +149,57 @@ class Result:
         The best is the highest, except of p-values and violations. A missing column is added.
         """
         if callable(by):
-            name = column_name(by)
-            values = own_measure(self, by)
+            name, values = column_name(by), own_measure(self, by)
         elif by in self.sides:
             raise ValueError(f"sort takes a column of numbers, such as 'count', and not {by!r}.")
         else:
-            name = by
-            known = self.columns | self.numbers()
-            values = known[name] if name in known else self._measure(name)
+            name, values = by, self.with_measures(by).columns[by]
         rows = Rows(self.sides, self.columns | {name: values})
         return self.from_unsorted(replace(self.origin, ranked_by=name), rows)
 
-    def with_measures(self, /, *names: str, **functions: MeasureFunction) -> Self:
+    # Measuring
+
+    def with_measures(
+        self, /, *names: str, within: Within = None, **functions: MeasureFunction
+    ) -> Self:
         """The same patterns with more columns: built-in measures by name, or your own by keyword.
 
         Your own takes arrays of counts. For rules it is `f(n, both, left, right)`. For itemsets it
         is `f(n, count, item_counts)`, where `item_counts` has a column for each item of the sets.
-        """
-        added = {name: self._measure(name) for name in names if name not in self.columns}
-        for name, function in functions.items():
-            check_name(name)
-            added[name] = own_measure(self, function)
-        return self.from_rows(self.origin, Rows(self.sides, self.columns | added))
 
-    def _measure(self, name: str) -> Array:
-        if not isinstance(name, str):
+        within: the strata for p-values, `expected_count` and `adjusted_lift`, if not those that
+            the patterns were mined with.
+        """
+        if not all(isinstance(name, str) for name in names):
             raise ValueError(
                 "Give each measure by its name, or a function by keyword: "
                 "with_measures('lift', 'strength', mine=f)."
             )
-        return measure(self, name)
+        columns, strata = self.columns, dict(self.origin.strata)
+        for name in names:
+            if within is not None and depends_on_strata(name):
+                strata[name] = checked_within(self.catalogue, within) or []
+                columns[name] = measure(self, name, within)
+            elif name not in columns:
+                columns[name] = measure(self, name)
+        for name, function in functions.items():
+            check_name(name)
+            columns[name] = own_measure(self, function)
+        return self.from_rows(replace(self.origin, strata=strata), Rows(self.sides, columns))
+
+    @overload
+    def evaluate(self, baskets: Source, *, side_by_side: Literal[False] = False) -> Self: ...
+
+    @overload
+    def evaluate(self, baskets: Source, *, side_by_side: Literal[True]) -> pd.DataFrame: ...
+
+    def evaluate(self, baskets: Source, *, side_by_side: bool = False) -> Self | pd.DataFrame:
+        """The same patterns in the same order, counted in other baskets. Items match by label.
+
+        side_by_side: give a frame instead, with each figure followed by its `_new` one.
+        """
+        evaluated = evaluation.evaluate(self, as_baskets(baskets), self.from_rows)
+        return evaluation.side_by_side(self, evaluated) if side_by_side else evaluated
 
     # As a set of patterns
 
@@ -257,16 +280,26 @@ class Result:
 
     # In other forms
 
-    def to_frame(self, measures: str | Sequence[str] = ()) -> pd.DataFrame:
+    def to_frame(
+        self, measures: str | Sequence[str] = (), *, within: Within = None
+    ) -> pd.DataFrame:
         """One row for each pattern, with itemsets as tuples in label order."""
         names = [measures] if isinstance(measures, str) else measures
-        return export.to_frame(self.with_measures(*names) if names else self)
+        return export.to_frame(self.with_measures(*names, within=within) if names else self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.parquet` or `.csv` file that `read_result` reads back whole."""
         from workbench.results.store import save
 
         save(self, path)
+
+    def to_excel(self, path: str | os.PathLike[str]) -> None:
+        """Write an `.xlsx` workbook for people to read. To read a result back, use `save`."""
+        handoff.to_excel(self, path)
+
+    def to_tables(self) -> dict[str, pd.DataFrame]:
+        """Two flat frames for `to_sql`: `patterns`, and their `items`, joined on `pattern_id`."""
+        return handoff.to_tables(self)
 
     def to_mlxtend(self) -> pd.DataFrame:
         """A frame in the shape that mlxtend's functions take and give."""

@@ -56,6 +56,7 @@ def _describe(result: Patterns, spelling: Spelling) -> dict[str, Any]:
         "ranked_by": origin.ranked_by,
         "summary": {name: to_json(value) for name, value in origin.summary.items()},
         "evaluated": origin.evaluated,
+        "strata": origin.strata,
         "n_baskets": len(catalogue),
         "n_patterns": len(result),
         "notes": catalogue.notes,

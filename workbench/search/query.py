@@ -14,6 +14,7 @@ from workbench.arrays import Array
 from workbench.catalogue import Catalogue
 from workbench.errors import did_you_mean
 from workbench.labels import Items, Label, as_labels
+from workbench.measures import checked_within
 from workbench.patterns import Origin, Sets
 from workbench.threads import thread_count
 
@@ -58,8 +59,14 @@ class Query:
         if unknown := sorted(constraints.keys() - Constraints.__optional_keys__):
             hint = did_you_mean(unknown[0], [*arguments, *Constraints.__optional_keys__])
             raise ValueError(f"{family} takes no argument called {unknown[0]}.{hint}")
-        given = {k: _plain(v) for k, v in {**arguments, **constraints}.items() if v is not None}
+        given: dict[str, Any] = {
+            name: _plain(value)
+            for name, value in {**arguments, **constraints}.items()
+            if value is not None
+        }
         threads = thread_count(given.pop("threads", None))
+        if within := checked_within(db, given.pop("within", None)):
+            given["within"] = within
         items = {}
         for name in ("include", "exclude", "antecedent", "consequent"):
             if name in given:

@@ -15,17 +15,17 @@ from workbench.counting import count_sets
 from workbench.errors import TooManyPatterns
 from workbench.labels import Items
 from workbench.loading import Source, as_baskets
-from workbench.measures import rule_measure
-from workbench.measures.by_name import known_name
+from workbench.measures import CORRECTIONS, Within
+from workbench.measures.by_name import FROM_BASKETS, known_name
 from workbench.mine.advice import best_pattern, too_many, too_rare
 from workbench.mine.family import Family, register
 from workbench.mine.question import Question, Reasons
 from workbench.mine.thresholds import Profile, one_past_limit
-from workbench.patterns import Origin, Sets
+from workbench.patterns import Origin, Rows, Sets
 from workbench.patterns.set_index import SetIndex
 from workbench.results import Itemsets, Rules
 from workbench.results.expansion import LOSSLESS
-from workbench.results.own_measures import MeasureFunction, column_name, of_rules
+from workbench.results.own_measures import MeasureFunction, column_name, depends_on_strata, of_rules
 from workbench.search.collectors import Overflow
 from workbench.search.pool import Pool
 from workbench.search.query import UNBOUNDED, Constraints, Query, Threshold, switch, whole_number
@@ -50,6 +50,7 @@ def rules(
     negations: bool = False,
     max_negations: int = 1,
     measures: str | Sequence[str] = (),
+    within: Within = None,
     data: Source | None = None,
     **constraints: Unpack[Constraints],
 ) -> Rules:
@@ -66,6 +67,7 @@ def rules(
     negations: treat each absence as an item, written ¬item.
     max_negations: the most absences in a rule.
     measures: more columns, by name.
+    within: the strata for p-values and `adjusted_lift`: "size", or kept columns.
     data: the baskets, for a result that was read from a file.
 
     Lengths, `include` and `exclude` apply to the two sides together.
@@ -92,6 +94,7 @@ def rules(
         min_improvement=min_improvement,
         top=top,
         by=ranked_by,
+        within=within,
         antecedent=antecedent,
         consequent=consequent,
         negations=switch("negations", negations, False),
@@ -121,7 +124,8 @@ def _ranking_column(by: str | MeasureFunction) -> str | None:
         return column_name(by)
     if by == "count" or known_name(by) == "support":
         return None
-    rule_measure(by, 1, [1], [1], [1])  # Refuses, before any mining, a measure that cannot rank.
+    if known_name(by) in CORRECTIONS:
+        raise ValueError(f"{by} depends on the whole result: add it with with_measures().")
     return known_name(by)
 
 
@@ -137,6 +141,8 @@ def _find(
     measure: Callable[..., Array] | None = None,
 ) -> Rules:
     search = RuleSearch(query, measure)
+    if measure is None and _needs_baskets(search.by, query):
+        return _best_of_all(query, origin, source)
     if source is not None:
         pool = _pool_of_result(search, source)
     elif query.top and search.by == "count" and not search.max_negations:
@@ -148,6 +154,20 @@ def _find(
     if size > query.limit:
         raise Overflow
     return Rules(replace(origin, ranked_by=search.by), size, partial(search.rows, pool, batches))
+
+
+def _needs_baskets(by: str, query: Query) -> bool:
+    """Whether a rule's three counts are not enough to rank it."""
+    return by in FROM_BASKETS or ("within" in query.parameters and depends_on_strata(by))
+
+
+def _best_of_all(query: Query, origin: Origin, source: Itemsets | None) -> Rules:
+    everything = query.without("by").but(top=None, limit=query.effort if query.top else query.limit)
+    ranked = _find(everything, origin, source).sort(query.parameters["by"])
+    best = ranked.head(query.top or UNBOUNDED)
+    if len(best) > query.limit:
+        raise Overflow
+    return Rules.from_rows(ranked.origin, Rows(best.sides, best.columns))
 
 
 def _pool_of_result(search: RuleSearch, source: Itemsets) -> Pool:

@@ -9,11 +9,11 @@ from typing import Unpack
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.counting import count_sets, count_violations
+from workbench.counting import count_violations
 from workbench.errors import TooManyPatterns
 from workbench.labels import set_text
 from workbench.loading import Source
-from workbench.measures import fisher_p
+from workbench.measures import Strata, Within, chance_test
 from workbench.measures.strength import estimated_strengths, exact_strength, strengths
 from workbench.mine.advice import best_pattern, too_many
 from workbench.mine.family import Family, register
@@ -45,6 +45,7 @@ def collective(
     verify: bool = True,
     negations: bool = False,
     alpha: Threshold = None,
+    within: Within = None,
     maximal: bool = False,
     min_support: Threshold = None,
     min_count: int | None = None,
@@ -58,6 +59,7 @@ def collective(
     verify: False skips the final pass, and judges a set by its pairs alone.
     negations: treat each absence as an item. Of a set and its mirror image, one is listed.
     alpha: each pair must also pass a one-sided Fisher test, Bonferroni-corrected for all pairs.
+    within: judge chance inside strata: "size" for basket size, or kept columns.
     maximal: list only the sets that are in no larger one.
     """
     if maximal and level is None:
@@ -72,6 +74,7 @@ def collective(
         verify=switch("verify", verify, True),
         negations=switch("negations", negations, False),
         alpha=alpha,
+        within=within,
         maximal=switch("maximal", maximal, False),
     )
 
@@ -82,6 +85,8 @@ def _prepare(query: Query) -> Query:
         raise ValueError(f"level must be above 1, the strength of independent items, not {level}.")
     if alpha is not None and not 0 < exact("alpha", alpha) <= 1:
         raise ValueError(f"alpha must be above 0 and at most 1, not {alpha}.")
+    if alpha is None and "within" in query.parameters:
+        raise ValueError("within sets the strata of a test, so give alpha too, such as 0.05.")
     if query.min_count is not None and query.parameters.get("verify") is False:
         raise ValueError("A support constraint needs the final pass: leave verify=True.")
     # An excluded item is left out in both of its signs, or its mirror image would bring it back.
@@ -185,8 +190,8 @@ def _why_missing(q: Question) -> Reasons:
         yield f"It is too weak: {whose} is {float(level):.6g}, which does not {needed}."
     if (alpha := q.setting("alpha")) is not None:
         pairs = Sets.from_lists(list(combinations(q.codes, 2)))
-        left, right = q.db.counts_of(pairs.items).reshape(-1, 2).T
-        p = fisher_p(len(q.db), count_sets(q.db, pairs), left, right)
+        left, right = (Sets.from_matrix(pairs.items[side::2, None]) for side in (0, 1))
+        p = np.exp(chance_test(q.db, left, right, Strata.of(q.db, q.setting("within"))).log_p)
         tests = comb(q.db.n_items, 2) * len(q.images)
         if p.max() * tests > alpha:
             yield (
