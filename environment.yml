@@ -7,7 +7,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - dask>=2025.1
-  - ipywidgets>=8.1
+  - ipywidgets>=7.7
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
   - nbconvert-core>=7.16

@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 
 from benchmarks.cells import Cell
 from benchmarks.contestants import Contestant
-from workbench.progress import PROGRESS_VARIABLE, THREADS_VARIABLE
+from workbench.progress import PROGRESS_VARIABLE
+from workbench.threads import THREADS_VARIABLE
 
 _REPEATS = 5
 
