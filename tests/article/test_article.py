@@ -158,5 +158,5 @@ def test_a_figure_is_saved_with_the_same_bytes_whenever_it_is_drawn(tmp_path, mo
 def test_wrong_arguments_are_named():
     with pytest.raises(ValueError, match="True, False, None or 'in part', not 'no'"):
         article.claim("It is so.", "It is not.", "no")
-    with pytest.raises(TypeError, match="Matplotlib figure or axes, not a DataFrame"):
+    with pytest.raises(ValueError, match="Matplotlib figure or axes, not a DataFrame"):
         article.figure(pd.DataFrame(), "frame")

@@ -102,7 +102,6 @@ def test_a_long_itemset_is_abridged():
 def test_what_the_lattice_refuses(db):
     refused = {
         "legible up to 100": wb.frequent([list(range(8))], min_count=1),
-        "no itemsets": wb.frequent(db, min_count=7),
         "itemset miner": wb.rules(db, min_count=3),
         "absences": wb.collective(db, level=1.1, negations=True),
     }

@@ -1,7 +1,9 @@
 from io import BytesIO
+from itertools import combinations
 
 import numpy as np
 import pytest
+from matplotlib import font_manager
 
 import workbench as wb
 from workbench import plots
@@ -64,7 +66,7 @@ def test_empty_inputs_say_so():
     none, no_rules = wb.frequent(CHAPTER, min_count=9), wb.rules(CHAPTER, min_count=9)
     figures = [plots.network(none), plots.upset(none), plots.rule_scatter(no_rules)]
     figures += [plot([[]]) for plot in (plots.item_frequencies, plots.pair_heatmap, plots.upset)]
-    figures += [plots.profile_curve(wb.profile([[]]))]
+    figures += [plots.profile_curve(wb.profile([[]])), plots.lattice(none)]
     for figure in figures:
         assert drawn(figure).texts[0].get_text().startswith("Nothing to draw.")
 
@@ -84,3 +86,58 @@ def test_a_profile_of_one_decade_has_several_ticks():
     axes = drawn(plots.profile_curve(wb.profile([[0, 1]] * 600 + [[0]] * 7000)))
     low, high = sorted(axes.get_xlim())
     assert [x for x in axes.get_xticks() if low <= x <= high] == [1000, 2000, 5000]
+
+
+def test_rules_of_the_same_items_stand_apart():
+    rules = wb.rules([["cups", "napkins", "plates"], []], min_count=1)
+    axes = drawn(plots.network(rules))
+    hubs = [line.get_xydata()[0] for line in axes.lines if line.get_marker() == "D"]
+    paths = [patch._path_original.vertices for patch in axes.patches]
+    bends = [(path[0] + 2 * path[1] + path[2]) / 4 for path in paths if len(path) == 3]
+    assert (len(hubs), len(bends)) == (3, 6)
+    inches = axes.transData.transform(hubs + bends) / axes.figure.dpi
+    assert min(np.linalg.norm(a - b) for a, b in combinations(inches[:3], 2)) > 0.3
+    assert min(np.linalg.norm(a - b) for a, b in combinations(inches[3:], 2)) > 0.02
+
+
+def test_chinese_labels_find_an_installed_font():
+    """Matplotlib warns of each letter that it lacks, and here a warning fails the test."""
+    if not any("CJK" in path for path in font_manager.findSystemFonts()):
+        pytest.skip("No CJK font is installed")
+    db = wb.load([["牛奶", "パン", "우유 tea"], ["牛奶"]])
+    found = wb.closed(db, min_count=1)
+    for figure in (plots.pair_heatmap(db), plots.network(found), plots.lattice(found)):
+        drawn(figure)
+    figure.savefig(pdf := BytesIO(), format="pdf")
+    assert b"CJK" in pdf.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("plot", "message"),
+    [
+        (plots.network, "takes the result of a miner.*the result that the frame came from"),
+        (plots.lattice, "takes the result of a miner"),
+        (plots.rule_scatter, r"such as wb.rules\("),
+        (plots.upset, "pass the result that the frame came from"),
+        (plots.item_frequencies, "takes baskets"),
+        (plots.pair_heatmap, "takes baskets"),
+        (plots.profile_curve, r"takes what wb.profile\(db\) gives, not this DataFrame"),
+    ],
+)
+def test_a_frame_of_patterns_gets_advice(plot, message):
+    with pytest.raises(ValueError, match=message):
+        plot(wb.closed(CHAPTER, min_count=3).to_frame())
+
+
+def test_other_wrong_arguments_get_advice():
+    with pytest.raises(ValueError, match="the result of a miner.*not baskets"):
+        plots.network(wb.load(CHAPTER))
+    with pytest.raises(ValueError, match="Itemsets have no confidence. Pass rules"):
+        plots.rule_scatter(wb.closed(CHAPTER, min_count=3))
+
+
+def test_your_own_itemsets_can_be_drawn():
+    own = wb.itemsets([("A", "E"), ("A", "C", "D"), ["B"]], CHAPTER)
+    assert [bar.get_height() for bar in drawn(plots.upset(own)).patches] == [4, 1]
+    assert sorted(texts(drawn(plots.network(own)).texts)) == ["A", "C", "D", "E"]
+    assert "ACD\n1" in texts(drawn(plots.lattice(own)).texts)

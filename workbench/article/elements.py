@@ -123,7 +123,7 @@ def figure(figure: Figure | Axes, name: str, caption: str = "", *, main: bool = 
 
     whole = getattr(figure, "figure", None)
     if not isinstance(whole, Figure):
-        raise TypeError(f"Pass a Matplotlib figure or axes, not a {type(figure).__name__}.")
+        raise ValueError(f"Pass a Matplotlib figure or axes, not a {type(figure).__name__}.")
     path = _destination(name, ".png")
     png, pixels_wide = _as_png(whole)
     record = None

@@ -8,7 +8,7 @@ from matplotlib.patches import Circle, Rectangle
 
 from workbench.labels import Label, Not
 from workbench.measures.derivation import Bounds, cell_counts, itemset_name
-from workbench.plots.lattice import Node, draw_lattice
+from workbench.plots.hasse import Node, draw_lattice
 from workbench.plots.style import (
     BLUE,
     COLOURS,

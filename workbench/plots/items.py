@@ -1,17 +1,16 @@
 """Plots of the items themselves: how common each is, and which pairs go together."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import Colormap, LogNorm, Normalize
 from matplotlib.ticker import PercentFormatter
 
 from workbench.arrays import Array
 from workbench.counting import count_sets
-from workbench.loading import as_baskets
+from workbench.labels import Items
+from workbench.loading import Source
 from workbench.measures import rule_measure
 from workbench.patterns import Sets
-from workbench.plots.parts import blank, check_size, colour_bar, commonest, label_rows
+from workbench.plots.parts import blank, colour_bar, commonest, label_rows
 from workbench.plots.style import (
     BLUE,
     DIVERGING,
@@ -23,14 +22,16 @@ from workbench.plots.style import (
     label_axes,
     new_figure,
 )
+from workbench.plots.wrong_input import check_size, checked_baskets
+from workbench.transactions import Transactions
 
 # Independent items give 1 for these, and half is as far from 1 as double.
 _RATIOS = ("strength", "lift", "odds_ratio", "conviction")
 
 
-def item_frequencies(db: Any, top: int = 20) -> Plot:
+def item_frequencies(db: Source, top: int = 20) -> Plot:
     """The share of baskets that hold each of the `top` commonest items."""
-    db = as_baskets(db)
+    db = checked_baskets(db, "item_frequencies")
     codes = commonest(db, check_size("top", top))
     if not len(codes):
         return blank("There are no items.")
@@ -46,24 +47,22 @@ def item_frequencies(db: Any, top: int = 20) -> Plot:
     return figure
 
 
-def pair_heatmap(db: Any, items: Any = None, *, top: int = 20, measure: str = "strength") -> Plot:
+def pair_heatmap(
+    db: Source, items: Items | None = None, *, top: int = 20, measure: str = "strength"
+) -> Plot:
     """A measure of every pair among `items`, or else among the `top` commonest items.
 
     Items that go together are placed together. A measure that has a direction reads row ⇒ column.
     """
-    db = as_baskets(db)
+    db = checked_baskets(db, "pair_heatmap")
     chosen = commonest(db, check_size("top", top)) if items is None else db.encode(items)
     codes = np.array(sorted(chosen, key=lambda code: max(code, ~code)), np.int32)
     if len(codes) < 2:
         return blank("A pair needs two items.")
     size = check_size("The number of items", len(codes))
-    counts, (row, column) = db.counts_of(codes), np.triu_indices(size, 1)
-    both = np.diag(counts)
-    pairs = Sets.from_matrix(np.column_stack([codes[row], codes[column]]))
-    both[row, column] = both[column, row] = count_sets(db, pairs)
-    tables = len(db), both.ravel(), counts.repeat(size), np.tile(counts, size)
-    order = _alike_together(rule_measure("correlation", *tables).reshape(size, size))
-    values = rule_measure(measure, *tables).reshape(size, size)[np.ix_(order, order)]
+    tables = _pair_counts(db, codes)
+    order = _alike_together(rule_measure("correlation", len(db), *tables).reshape(size, size))
+    values = rule_measure(measure, len(db), *tables).reshape(size, size)[np.ix_(order, order)]
     np.fill_diagonal(values, np.nan)
 
     figure, axes = new_figure(max(6.0, 3.5 + 0.2 * size), max(4.2, 2.4 + 0.2 * size))
@@ -75,25 +74,39 @@ def pair_heatmap(db: Any, items: Any = None, *, top: int = 20, measure: str = "s
     axes.set_xticks(range(size), names, rotation=50, ha="right", rotation_mode="anchor")
     axes.set_facecolor(FAINT)
     axes.grid(False)
-    key = (f"{measure} (1 is independence)", "both") if measure in _RATIOS else (measure,)
-    colour_bar(axes, image, *key)
+    if measure in _RATIOS:
+        colour_bar(axes, image, f"{measure} (1 is independence)", extend="both")
+    else:
+        colour_bar(axes, image, measure)
     label_axes(axes, f"The {measure} of each pair")
     return figure
 
 
+def _pair_counts(db: Transactions, codes: Array) -> tuple[Array, Array, Array]:
+    """For each cell of the square, row by row: the counts of both, of its row and of its column."""
+    counts = db.counts_of(codes)
+    row, column = np.triu_indices(len(codes), 1)
+    pairs = Sets.from_matrix(np.column_stack([codes[row], codes[column]]))
+    both = np.diag(counts)
+    both[row, column] = both[column, row] = count_sets(db, pairs)
+    return both.ravel(), counts.repeat(len(codes)), np.tile(counts, len(codes))
+
+
 def _alike_together(correlations: Array) -> Array:
+    """The order of the items in a hierarchical clustering."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     distances = 1 - np.nan_to_num(correlations)[np.triu_indices(len(correlations), 1)]
     return np.asarray(leaves_list(linkage(distances.clip(0), "average", optimal_ordering=True)))
 
 
-def _scale(values: Array, measure: str) -> tuple[Any, Any]:
+def _scale(values: Array, measure: str) -> tuple[Colormap | str, Normalize]:
     """A colour map and a scale that a few extreme pairs do not wash out."""
     finite = values[np.isfinite(values)]
     if measure in _RATIOS:
-        reach = np.exp(np.quantile(np.abs(np.log(np.append(finite[finite > 0], 1))), 0.97))
-        return DIVERGING, LogNorm(1 / max(reach, 1.1), max(reach, 1.1))
+        distances = np.abs(np.log(np.append(finite[finite > 0], 1)))
+        reach = max(np.exp(np.quantile(distances, 0.97)), 1.1)
+        return DIVERGING, LogNorm(1 / reach, reach)
     reach = np.abs(finite).max(initial=0) or 1
     if (finite < 0).any():
         return DIVERGING, Normalize(-reach, reach)

@@ -2,23 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from workbench.labels import Label
-from workbench.loading import as_baskets
+from workbench.arrays import Array
+from workbench.labels import Items, Label
+from workbench.loading import Source
 from workbench.measures.derivation import cell_counts
-from workbench.plots.networks import first_links
-from workbench.plots.parts import MAX_DRAWN, blank, check_size, commonest, label_rows
+from workbench.plots.parts import blank, commonest, first_links, label_rows
 from workbench.plots.style import BLUE, FAINT, GREY, INK, Plot, label_axes, new_figure
+from workbench.plots.wrong_input import MAX_DRAWN, check_size, checked_baskets
 from workbench.results import Result
 
 _DEFAULT_ITEMS = 6
 
 
-def upset(source: Any, items: Any = None, *, top: int = 20) -> Plot:
+def upset(source: Source | Result, items: Items | None = None, *, top: int = 20) -> Plot:
     """Of baskets: the `top` commonest exact combinations of `items`, or of the 6 commonest items.
 
     Of a result: its first `top` itemsets of two or more items, with their counts.
@@ -26,7 +26,7 @@ def upset(source: Any, items: Any = None, *, top: int = 20) -> Plot:
     check_size("top", top)
     if isinstance(source, Result):
         return _of_result(source, items, top)
-    db = as_baskets(source)
+    db = checked_baskets(source, "upset")
     labels = db.decode(commonest(db, _DEFAULT_ITEMS) if items is None else db.encode(items))
     cells = cell_counts(db, labels)
     # Cell 0 holds none of the items, and would dwarf the rest.
@@ -39,14 +39,17 @@ def upset(source: Any, items: Any = None, *, top: int = 20) -> Plot:
     return _draw(labels, holds, cells.ravel()[best], title, "Baskets")
 
 
-def _of_result(result: Result, items: Any, top: int) -> Plot:
+def _of_result(result: Result, items: Items | None, top: int) -> Plot:
     if "itemset" not in result.sides or items is not None:
-        raise ValueError("upset takes a result of itemsets, or else baskets and some items.")
+        raise ValueError(
+            "upset takes itemsets alone, or baskets and some items. For rules, use plots.network."
+        )
     shown = first_links(result, top)
     if not len(shown):
         return blank(result.why_empty or "No itemset has two or more items.")
     sets = [set(itemset) for itemset in shown]
-    labels = [label for label, _ in Counter(x for itemset in shown for x in itemset).most_common()]
+    uses = Counter(label for itemset in shown for label in itemset)
+    labels = [label for label, _ in uses.most_common()]
     if len(labels) > MAX_DRAWN:
         return blank(f"These itemsets hold {len(labels):,} items, and {MAX_DRAWN} fit.")
     holds = np.array([[label in itemset for itemset in sets] for label in labels])
@@ -55,11 +58,14 @@ def _of_result(result: Result, items: Any, top: int) -> Plot:
     return _draw(labels, holds, shown.columns["count"], "Baskets that hold each itemset", "Baskets")
 
 
-def _draw(labels: Sequence[Label], holds: Any, heights: Any, title: str, unit: str) -> Plot:
-    grid_height, columns = 0.21 * len(labels) + 0.2, np.arange(len(heights))
+def _draw(labels: Sequence[Label], holds: Array, heights: Array, title: str, unit: str) -> Plot:
+    """`holds` has a row for each label, and a column for each of the bars."""
+    columns = np.arange(len(heights))
     width = max(7.5, 2.5 + 0.27 * len(heights))
-    shared: dict[str, Any] = {"sharex": True, "height_ratios": [2, grid_height]}
-    figure, (above, below) = new_figure(width, 2.5 + grid_height, rows=2, **shared)
+    grid_height = 0.21 * len(labels) + 0.2
+    figure, (above, below) = new_figure(
+        width, 2.5 + grid_height, rows=2, sharex=True, height_ratios=[2, grid_height]
+    )
     tallest = heights[np.isfinite(heights)].max(initial=1)
     bars = above.bar(columns, np.minimum(heights, 1.1 * tallest), color=BLUE, width=0.7)
     texts = [f"{height:,}" if unit == "Baskets" else f"{height:.3g}" for height in heights.tolist()]
@@ -71,7 +77,8 @@ def _draw(labels: Sequence[Label], holds: Any, heights: Any, title: str, unit: s
 
     rows, each_column = np.indices(holds.shape)
     below.scatter(each_column, rows, 42, np.where(holds, INK, FAINT).ravel(), zorder=2)
-    first, last = holds.argmax(axis=0), len(labels) - 1 - holds[::-1].argmax(axis=0)
+    first = holds.argmax(axis=0)
+    last = len(labels) - 1 - holds[::-1].argmax(axis=0)
     below.vlines(columns, first, last, color=INK, linewidth=1.4, zorder=3)
     label_rows(below, labels, 32)
     below.set(xticks=[], xlim=(-0.7, max(len(heights), 6) - 0.3))

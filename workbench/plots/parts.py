@@ -1,21 +1,19 @@
 """Pieces that several plots share."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from textwrap import fill
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import NullLocator
 
 from workbench.arrays import Array
 from workbench.labels import Label
 from workbench.plots.style import FAINT, GREY, INK, Plot, as_text, new_figure
+from workbench.results import Result
 from workbench.transactions import Catalogue
-
-MAX_DRAWN = 150
 
 
 def blank(reason: str | None) -> Plot:
@@ -27,10 +25,17 @@ def blank(reason: str | None) -> Plot:
     return figure
 
 
-def check_size(name: str, size: int) -> int:
-    if not isinstance(size, Integral) or not 1 <= size <= MAX_DRAWN:
-        raise ValueError(f"{name} must be from 1 to {MAX_DRAWN} for a legible plot, not {size!r}.")
-    return size
+def first_links(result: Result, top: int) -> Result:
+    """The first `top` patterns of two or more items, found without sorting a huge result."""
+    n = top
+    while True:
+        first = result.head(n)
+        if "itemset" not in first.sides:
+            return first
+        rows = np.flatnonzero(first.sides["itemset"].lengths > 1)
+        if len(rows) >= top or n >= len(result):
+            return first.take(rows[:top])
+        n = max(8 * n, result.catalogue.n_items + top)
 
 
 def commonest(catalogue: Catalogue, n: int) -> Array:
@@ -47,12 +52,14 @@ def label_rows(axes: Axes, labels: Sequence[Label], width: int = 40) -> None:
     axes.grid(axis="x", color=FAINT, linewidth=0.8)
 
 
-def colour_bar(axes: Any, drawn: Any, label: str, extend: str = "neither") -> None:
+def colour_bar(axes: Axes, drawn: ScalarMappable, label: str, extend: str = "neither") -> None:
     bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.75, aspect=25, pad=0.02, extend=extend)
     if isinstance(drawn.norm, LogNorm):
         low, high = drawn.get_clim()
         ticks = np.geomspace(low, high, 5)
-        bar.set_ticks(ticks, labels=[f"{t:,.0f}" if t >= 100 else f"{t:.3g}" for t in ticks])
+        bar.set_ticks(
+            ticks, labels=[format(tick, ",.0f" if tick >= 100 else ".3g") for tick in ticks]
+        )
         bar.ax.yaxis.set_minor_locator(NullLocator())
     bar.set_label(label, color=INK, fontsize=9)
     bar.ax.tick_params(labelsize=8, color=GREY, labelcolor=INK)

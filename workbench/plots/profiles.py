@@ -1,28 +1,32 @@
 """How the number of patterns grows as a threshold falls."""
 
-from typing import Any
+import numpy as np
 
+from workbench.mine.thresholds import Profile
 from workbench.plots.parts import blank
-from workbench.plots.style import BLUE, Plot, label_axes, new_figure, set_scale
+from workbench.plots.style import BLUE, Plot, as_text, label_axes, new_figure, set_scale
+from workbench.plots.wrong_input import described
+
+_MOST_MARKERS = 60
+_AXIS_NAMES = {"min_count": "Least number of baskets (min_count)", "level": "Level"}
 
 
-def profile_curve(profile: Any) -> Plot:
+def profile_curve(profile: Profile) -> Plot:
     """The curve of `wb.profile`. The threshold gets looser to the right."""
-    frame = profile.to_frame()
-    frame = frame[frame["patterns"] > 0]
-    if not len(frame):
-        return blank("No threshold gives a pattern.")
-    by_level = "level" in frame
-    if by_level:
-        frame = frame[frame["level"] < float("inf")]
+    if not isinstance(profile, Profile):
+        raise ValueError(
+            f"profile_curve takes what wb.profile(db) gives, not {described(profile)}."
+        )
+    drawn = (profile.patterns > 0) & np.isfinite(profile.thresholds)
+    if not drawn.any():
+        return blank("No finite threshold gives a pattern.")
+    thresholds, patterns = profile.thresholds[drawn], profile.patterns[drawn]
     figure, axes = new_figure(height=3.6)
-    thresholds = frame["level" if by_level else "min_count"]
-    axes.plot(
-        thresholds, frame["patterns"], color=BLUE, marker="o" if len(frame) < 60 else "", ms=4
-    )
-    for axis in (axes.xaxis, axes.yaxis):
-        set_scale(axes, axis, "log")
+    marker = "o" if len(thresholds) < _MOST_MARKERS else ""
+    axes.plot(thresholds, patterns, color=BLUE, marker=marker, markersize=4)
+    set_scale(axes, axes.xaxis, "log" if thresholds.min() > 0 else "linear")
+    set_scale(axes, axes.yaxis, "log")
     axes.invert_xaxis()
-    threshold = "Level" if by_level else "Least number of baskets (min_count)"
-    label_axes(axes, "Patterns at each threshold", threshold, "Patterns")
+    name = _AXIS_NAMES.get(profile.argument, as_text(profile.argument))
+    label_axes(axes, "Patterns at each threshold", name, "Patterns")
     return figure

@@ -2,13 +2,17 @@
 
 from io import BytesIO
 from typing import Any
+from unicodedata import east_asian_width
 
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
+
+from workbench.plots.fonts import add_fallback_fonts
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -22,6 +26,10 @@ DIVERGING = LinearSegmentedColormap.from_list("workbench", [RED, "#F7F7F7", BLUE
 
 class Plot(Figure):
     """A figure that shows itself in a notebook, and that pyplot does not keep alive."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        add_fallback_fonts(self)
+        super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
         return self.to_png()
@@ -56,10 +64,18 @@ def label_axes(axes: Axes, title: str = "", x: str = "", y: str = "") -> None:
     axes.set_ylabel(y, fontsize=10, color=INK)
 
 
+def text_width(text: str) -> int:
+    """The length of a text, in which a Chinese, Japanese or Korean letter counts double."""
+    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in text)
+
+
 def shortened(text: str, width: int) -> str:
     """Text cut in the middle, since labels often differ only at the end, as in `column=value`."""
-    tail = width // 3
-    return text if len(text) <= width else f"{text[: width - 1 - tail]}…{text[len(text) - tail :]}"
+    if text_width(text) <= width:
+        return text
+    length = width * len(text) // text_width(text)
+    tail = length // 3
+    return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
 
 
 def as_text(label: object, width: int | None = None) -> str:
