@@ -1,11 +1,14 @@
 import json
 import os
+import re
 import secrets
 import signal
 import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
+from html import unescape
 from pathlib import Path
 
 import nbformat
@@ -14,6 +17,8 @@ import pytest
 from browser import browser  # noqa: F401
 
 import workbench as wb
+from workbench.explorer import answers
+from workbench.mine import FAMILIES, Family
 from workbench.search import depth_first
 
 CHAPTER = [list(basket) for basket in ["ABDE", "BCE", "ABDE", "ABCE", "ABCDE", "BCD"]]
@@ -34,21 +39,41 @@ def test_table_plot_and_explanation_follow_the_controls():
     assert "{B, C, E}" in explorer.explanation.value
 
 
-def test_the_table_follows_the_chosen_order():
+def shown_call(explorer):
+    return unescape(re.search("<code>(.*)</code>", explorer.status.value)[1])
+
+
+def test_the_shown_call_gives_the_table_in_its_order():
     explorer = wb.explore(CHAPTER)
     for order, first in (("count", ("B", "E")), ("strength", ("A", "E"))):
         explorer.order.value = order
         assert len(explorer.result) == 26
         assert explorer.pattern.value == (first,)
+        called = eval(shown_call(explorer), {"wb": wb, "db": CHAPTER})
+        assert list(called) == [sides[0] for _, sides in explorer.pattern.options]
 
 
 def test_every_family_can_be_shown():
-    explorer = wb.explore(CHAPTER)
+    explorer = wb.explore(CHAPTER * 20 + [["F", "G"]] * 40)
     for family in explorer.family.options:
         explorer.family.value = family
-        assert explorer.result.family == family
-        assert f"wb.{family}(db" in explorer.status.value
+        assert explorer.result.family == family, explorer.status.value
+        assert shown_call(explorer).startswith(f"wb.{family}(db")
         assert "<table" in explorer.table.value
+
+
+def test_a_new_family_appears_with_a_box_for_its_own_argument(monkeypatch):
+    def short(db, longest: int):
+        return wb.frequent(db, min_count=1, max_length=longest)
+
+    monkeypatch.setitem(FAMILIES, "short", Family(short, find=None))
+    explorer = wb.explore(CHAPTER, "short")
+    assert explorer.result is None and "needs longest" in explorer.status.value
+    explorer.fields["longest"].value = "one"
+    assert explorer.result is None and "must be a number" in explorer.status.value
+    explorer.fields["longest"].value = "1"
+    assert len(explorer.result) == 5
+    assert shown_call(explorer) == "wb.short(db, longest=1)"
 
 
 def test_an_empty_answer_says_why():
@@ -58,10 +83,21 @@ def test_an_empty_answer_says_why():
     assert explorer.result.why_empty[:12] in explorer.status.value
 
 
-def test_a_blow_up_shows_the_best_patterns():
+def test_of_too_many_itemsets_it_says_which_were_kept():
     explorer = wb.explore([list(range(40))])
+    explorer.order.value = "lift"
     assert len(explorer.result) == 2000
     assert "More than 100,000 patterns" in explorer.status.value
+    assert "are the commonest, and were then sorted by lift" in explorer.status.value
+
+
+def test_of_too_many_rules_it_keeps_the_best_by_the_chosen_measure(monkeypatch):
+    monkeypatch.setattr(answers, "_LIMIT", 50)
+    monkeypatch.setattr(answers, "_KEPT_OF_TOO_MANY", 4)
+    explorer = wb.explore([*CHAPTER, ["rare", "pair"]], "rules")
+    explorer.order.value = "lift"
+    assert explorer.result.to_frame()["lift"].tolist()[:2] == [7, 7]
+    assert "The best 4 rules by lift" in explorer.status.value
 
 
 @pytest.fixture
@@ -70,11 +106,13 @@ def busy(monkeypatch):
     dense, begun = np.random.default_rng(0).random((300, 120)) < 0.8, threading.Event()
     explorer = wb.explore(CHAPTER)
     assert len(explorer.result) == 26
-    real_drive, real_miner = depth_first.drive, wb.maximal
+    real_drive = depth_first.drive
+
+    def maximal(db):
+        return wb.maximal(wb.load(dense), min_count=10, min_length=45)
+
     monkeypatch.setattr(depth_first, "drive", lambda *work: (begun.set(), real_drive(*work)))
-    monkeypatch.setattr(
-        wb, "maximal", lambda *_, **__: real_miner(wb.load(dense), min_count=10, min_length=45)
-    )
+    monkeypatch.setitem(FAMILIES, "maximal", replace(FAMILIES["maximal"], miner=maximal))
     explorer.family.value = "maximal"
     assert begun.wait(120)
     yield explorer
@@ -84,6 +122,13 @@ def busy(monkeypatch):
 def test_a_change_stops_the_search_in_hand(busy):
     busy.family.value = "closed"
     assert busy.result.family == "closed"
+
+
+def test_the_stop_button_stops_it_and_then_hides(busy):
+    assert busy.children[4].layout.display is None and busy.stop in busy.children[4].children
+    busy.stop.click()
+    assert busy.result is None and "Stopped" in busy.status.value
+    assert busy.children[4].layout.display == "none"
 
 
 def test_ctrl_c_stops_the_search_that_a_cell_waits_for(busy):
@@ -126,11 +171,11 @@ def lab(tmp_path):
             server.terminate()
 
 
-def test_a_slider_changes_the_table_in_jupyterlab(browser, lab):  # noqa: F811
+def test_a_click_and_a_slider_work_in_a_narrow_jupyterlab(browser, lab):  # noqa: F811
     from playwright.sync_api import expect
 
     patience = 120_000
-    with browser.new_context(viewport={"width": 1500, "height": 1200}) as context:
+    with browser.new_context(viewport={"width": 1024, "height": 1200}) as context:
         page = context.new_page()
         page.set_default_timeout(patience)
         page.goto(lab)
@@ -139,6 +184,13 @@ def test_a_slider_changes_the_table_in_jupyterlab(browser, lab):  # noqa: F811
         page.keyboard.press("Control+Enter")
         rows = page.locator(".wb-table tbody tr")
         expect(rows).to_have_count(26, timeout=patience)
+        page.locator(".wb-explorer img").wait_for()
+        assert page.locator(".wb-scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+        table, plot = (page.locator(x).bounding_box() for x in (".wb-scroll", ".wb-explorer img"))
+        assert plot["y"] >= table["y"] + table["height"]
+
+        rows.filter(has_text="{B, C, E}").click()
+        expect(page.locator(".wb-explorer b")).to_have_text("{B, C, E}", timeout=patience)
 
         slider = page.locator(".widget-hslider", has_text="Least count")
         track = slider.locator(".noUi-base").bounding_box()

@@ -1,5 +1,5 @@
 """The interactive explorer for JupyterLab."""
 
-from workbench.explorer.controls import explore
+from workbench.explorer.view import explore
 
 __all__ = ["explore"]
