@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import workbench as wb
+from workbench.catalogue import Catalogue
 from workbench.generate import planted, shuffle_items
 from workbench.measures import CORRECTIONS, MEASURES, fisher_p, measure, rule_measure, search_space
 from workbench.measures.derivation import cell_counts
 from workbench.patterns import Rows
 from workbench.studies.tables import measured
-from workbench.transactions import Catalogue
 
 small_baskets = st.lists(st.lists(st.integers(0, 4), max_size=5), max_size=14).map(
     lambda baskets: [*baskets, [0, 1, 2], [3, 4]]

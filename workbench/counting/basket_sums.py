@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.arrays import Array, offsets, sorted_positions, spans
-from workbench.counting import rarest_first
+from workbench.counting.given_sets import rarest_first
 from workbench.kernels.stratified_tails import StratumCounts
 from workbench.kernels.tid_list_sums import Scan, TidLists, add_values, count_by_stratum
 from workbench.patterns.sets import Sets

@@ -56,7 +56,7 @@ MEASURES = {
     ),
     "all_confidence": Measure(
         lambda t: quotient([t.both], [np.maximum(t.left, t.right)]),
-        lambda e: quotient([e.count], [np.maximum.reduceat(e.member_counts, e.starts)]),
+        lambda e: quotient([e.count], [evidence.commonest_count(e)]),
     ),
     "kulczynski": _symmetric(lambda t: quotient([t.both, t.left + t.right], [2, t.left, t.right])),
     "cosine": _symmetric(lambda t: np.sqrt(quotient([t.both, t.both], [t.left, t.right]))),
@@ -135,8 +135,7 @@ def _apply(formulas: Measure, result: Patterns, within: Within) -> Array:
         strata = Strata.of(db, within)
         return formulas.in_strata(result, Chance(db, strata))
     if formulas.of_itemsets and "itemset" in result.sides:
-        itemsets = Evidence(result, result.sides["itemset"], result.columns.get("count"))
-        return formulas.of_itemsets(itemsets)
+        return formulas.of_itemsets(Evidence(result))
     counts = (result.columns[name] for name in ("count", "antecedent_count", "consequent_count"))
     return formulas.of_rules(contingency.tables(len(db), *counts))
 

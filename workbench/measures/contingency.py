@@ -1,14 +1,14 @@
 """Measures of a 2 × 2 table: a rule's two sides, or the two items of a pair."""
 
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workbench.arrays import Array
 from workbench.kernels.statistics import fisher_log_tails
 from workbench.measures.quotients import quotient
-from workbench.measures.strength import rounded_strengths
 from workbench.threads import parallel_map
 
 _TESTS_PER_TASK = 1 << 15
@@ -56,7 +56,7 @@ class Tables(NamedTuple):
         return [self.left * (self.n - self.left), self.right * (self.n - self.right)]
 
 
-def tables(n: Any, both: Any, left: Any, right: Any) -> Tables:
+def tables(n: int, both: ArrayLike, left: ArrayLike, right: ArrayLike) -> Tables:
     """Checked tables from counts, or from flat arrays of counts."""
     if not isinstance(n, Integral) or not 0 <= int(n) < 2**31:
         raise ValueError(f"n must be a whole number from 0 to 2,147,483,647, not {n!r}.")
@@ -83,7 +83,8 @@ def zhangs_metric(t: Tables) -> Array:
 
 def strength(t: Tables) -> Array:
     """The collective strength of the two sides, each taken as one item."""
-    return rounded_strengths(t.n, t.violations, np.column_stack([t.left, t.right]))
+    agreements, expected_agreements = t.n - t.violations, t.n**2 - t.expected_violations
+    return quotient([agreements, t.expected_violations], [t.violations, expected_agreements])
 
 
 def log_p_value(t: Tables) -> Array:
@@ -98,7 +99,7 @@ def log_p_value(t: Tables) -> Array:
     return log_p
 
 
-def fisher_p(n: Any, both: Any, left: Any, right: Any) -> Array:
+def fisher_p(n: int, both: ArrayLike, left: ArrayLike, right: ArrayLike) -> Array:
     """Fisher's exact test, one-sided: the chance that independent sides meet this often or more.
 
     >>> fisher_p(8, 4, 4, 4).round(6).tolist()

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from math import comb, log
-from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.patterns import Patterns
 
 # From ascending log p-values, and the number of tests, to corrected log p-values.
 Correction = Callable[[Array, int], Array]
 
 
-def search_space(result: Any, length: int) -> int:
+def search_space(result: Patterns, length: int) -> int:
     """How many patterns of `length` items the search behind `result` could have returned.
 
     Thresholds and item constraints do not reduce it: they filter the same answer.
@@ -46,7 +46,7 @@ def benjamini_hochberg(log_p: Array, tests: int) -> Array:
     return np.minimum.accumulate(scaled[::-1])[::-1]
 
 
-def corrected(correction: Correction, result: Any, log_p: Array) -> Array:
+def corrected(correction: Correction, result: Patterns, log_p: Array) -> Array:
     """Correct each length apart. Patterns that are not in the result count as having p = 1."""
     lengths = sum(sets.lengths for side, sets in result.sides.items() if side != "closure")
     values = np.full(len(log_p), np.nan)

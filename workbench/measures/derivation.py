@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.labels import Label, label_text
+from workbench.labels import Items, Label, label_text
 from workbench.transactions import Transactions
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _MAX_ITEMS_SHOWN = 5
 Positions = tuple[int, ...]
 
 
-def cell_counts(db: Transactions, items: Any) -> Array:
+def cell_counts(db: Transactions, items: Items) -> Array:
     """How many baskets show each of the 2^k patterns of presence and absence of k items.
 
     There is an axis for each distinct item, in the order given, and index 1 means that it holds:

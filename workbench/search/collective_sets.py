@@ -14,7 +14,7 @@ from workbench.kernels.strength_estimate import MARGIN, screen_pairs
 from workbench.measures.chance import Chance
 from workbench.measures.contingency import Tables, log_p_value
 from workbench.measures.strata import Strata, checked_within
-from workbench.measures.strength import estimated_strengths, exact_strength, rounded_strengths
+from workbench.measures.strength import estimated_strengths, exact_strength, strengths
 from workbench.patterns import Rows, Sets
 from workbench.patterns.sets import in_label_order
 from workbench.search.levelwise import Lattice, Level
@@ -162,7 +162,7 @@ class Collective(Lattice):
     def _settled(self, codes: Array, violations: Array) -> Array:
         """Correctly rounded strengths, or 0 for those short of the level in exact arithmetic."""
         n, counts = len(self.db), self.db.counts_of(codes)
-        strength = rounded_strengths(n, violations, counts)
+        strength = strengths(self.db, Sets.from_matrix(codes), violations)
         reaches = strength > float(self.level)
         for row in np.flatnonzero(strength == float(self.level)):
             value = exact_strength(n, violations[row], counts[row])
