@@ -87,7 +87,7 @@ class MergedBaskets:
         width, lengths = len(self._bitsets.shifts), np.diff(sets.indptr)
 
         def work(rows: slice) -> None:
-            scratch = aligned_words((lengths[rows].max() + 2) * width)
+            scratch = aligned_words((lengths[rows].max() + 1) * width)
             count(rows, sets.indptr[rows.start : rows.stop + 1], scratch)
 
         parallel_map(work, spans(lengths, _TASK_WORDS // width), threads, "Counting")

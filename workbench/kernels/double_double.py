@@ -8,11 +8,11 @@ test). Otherwise, which is rare, the row is marked for exact arithmetic.
 from math import inf, nan
 from typing import NamedTuple
 
-from numba import types
+from llvmlite.ir import IRBuilder, Value
 
 from workbench.arrays import Array
 from workbench.kernels.jit import kernel, step
-from workbench.kernels.machine import at, call, intrinsic
+from workbench.kernels.machine import at, call, operation
 
 Wide = tuple[float, float]
 
@@ -33,14 +33,10 @@ class Ratio(NamedTuple):
     share_below: int
 
 
-@intrinsic
-def _fma(context, a, b, c):  # type: ignore[no-untyped-def]
+@operation(float)
+def _fma(builder: IRBuilder, a: Value, b: Value, c: Value) -> Value:
     """a × b + c, rounded once."""
-
-    def emit(context, builder, signature, args):  # type: ignore[no-untyped-def]
-        return call(builder, "llvm.fma.f64", args[0].type, *args)
-
-    return types.float64(types.float64, types.float64, types.float64), emit
+    return call(builder, "llvm.fma.f64", a.type, a, b, c)
 
 
 @step

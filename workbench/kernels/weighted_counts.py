@@ -46,7 +46,7 @@ def count_weighted(
             else:
                 so_far = last
             last = _bitset(bitsets, items[entry])
-        counts[row] = intersect(shared, so_far, last, 0, shifts, width)
+        counts[row] = intersect(None, so_far, last, 0, shifts, width)
 
 
 @kernel
@@ -56,7 +56,7 @@ def count_weighted_rests(
     """For each entry of each set, how many baskets hold the rest of the set.
 
     The rest is the items before the entry and those after it, so each of these is built up once.
-    `scratch` has room for a bitset for each item of the longest set, and two more.
+    `scratch` has room for a bitset for each item of the longest set, and one more.
     """
     width, shifts = len(bitsets.shifts), at(bitsets.shifts, 0)
     everyone, suffix, prefixes = at(bitsets.bits, 0), at(scratch, 0), at(scratch, width)
@@ -66,9 +66,9 @@ def count_weighted_rests(
         for position in range(length - 1):
             before, item = at(prefixes, position * width), _bitset(bitsets, items[start + position])
             intersect(at(before, width), before, item, 0, None, width)
-        after, unwanted = everyone, at(prefixes, length * width)
+        after = everyone
         for position in range(length - 1, -1, -1):
             before = at(prefixes, position * width)
-            counts[start + position] = intersect(unwanted, before, after, 0, shifts, width)
+            counts[start + position] = intersect(None, before, after, 0, shifts, width)
             intersect(suffix, after, _bitset(bitsets, items[start + position]), 0, None, width)
             after = suffix
