@@ -92,12 +92,9 @@ def test_rules_of_the_same_items_stand_apart():
     rules = wb.rules([["cups", "napkins", "plates"], []], min_count=1)
     axes = drawn(plots.network(rules))
     hubs = [line.get_xydata()[0] for line in axes.lines if line.get_marker() == "D"]
-    paths = [patch._path_original.vertices for patch in axes.patches]
-    bends = [(path[0] + 2 * path[1] + path[2]) / 4 for path in paths if len(path) == 3]
-    assert (len(hubs), len(bends)) == (3, 6)
-    inches = axes.transData.transform(hubs + bends) / axes.figure.dpi
-    assert min(np.linalg.norm(a - b) for a, b in combinations(inches[:3], 2)) > 0.3
-    assert min(np.linalg.norm(a - b) for a, b in combinations(inches[3:], 2)) > 0.02
+    inches = axes.transData.transform(hubs) / axes.figure.dpi
+    distances = [np.linalg.norm(a - b) for a, b in combinations(inches, 2)]
+    assert len(distances) == 3 and min(distances) > 0.3
 
 
 def test_chinese_labels_find_an_installed_font():

@@ -12,6 +12,7 @@ from workbench.transactions import Transactions
 
 _LIMIT = 100_000
 _KEPT_OF_TOO_MANY = 2_000
+_TOO_MANY = f"More than {_LIMIT:,} patterns; a higher least count or fewer items would list all."
 
 Arguments = Mapping[str, object]
 
@@ -38,9 +39,7 @@ def answer(db: Transactions, request: Request) -> Answer:
         if "top" not in request.family.arguments:
             raise
         found, arguments = _mine(db, request, {**arguments, "top": _KEPT_OF_TOO_MANY})
-        sentences.append(
-            f"More than {_LIMIT:,} patterns: raise the least count, or allow fewer items."
-        )
+        sentences.append(_TOO_MANY)
     sentences.append(_describe(found, request.order, is_cut="top" in arguments))
     sentences += summary_lines(found)
     given = "".join(f", {name}={value!r}" for name, value in arguments.items())

@@ -18,13 +18,14 @@ if (row) {{
 }}"""
 _STYLE = """<style>
 .wb-explorer .widget-html-content { min-width: 0; line-height: 1.4 }
-.wb-explorer .wb-scroll { max-height: 24em !important }
+.wb-explorer .wb-scroll { max-height: 25em !important }
 .wb-explorer table { border-collapse: collapse; border: 0 }
 .wb-explorer :is(th, td) { padding: 0.25em 0.5em; text-align: right }
 .wb-explorer tr { border-bottom: 1px solid #8884 }
 .wb-explorer .wb-table tbody tr { cursor: pointer }
 .wb-explorer .wb-table tbody tr:hover { background: #8882 }
 .wb-explorer .wb-table th { position: sticky; top: 0; background: var(--jp-layout-color2, #eee) }
+.wb-explorer td[style] { min-width: 7em; overflow-wrap: anywhere }
 .wb-explorer p { margin: 0.5em 0 }
 </style>"""
 
@@ -32,7 +33,7 @@ _STYLE = """<style>
 def table_html(first: Result, n_rows: int) -> str:
     """A table of the first patterns, of `n_rows` in all."""
     columns = for_reading(columns_of(first.to_frame(["lift", "strength"])), _FORMATS)
-    note = rows_note(len(first), n_rows)
+    note = rows_note(len(first), n_rows, ranked=True)
     table = to_html(columns, "Click a row to have it explained.", note)
     return f'<div onclick="{_ON_CLICK}">{table}</div>'
 

@@ -46,8 +46,8 @@ def _slider(name: str, options: Mapping[str, float], value: float) -> widgets.Se
         value=value,
         description=name,
         continuous_update=False,
-        style={"description_width": "8.5em"},
-        layout={"width": "29em", "max_width": "98%"},
+        style={"description_width": "9.5em"},
+        layout={"width": "30em", "max_width": "98%"},
     )
 
 

@@ -169,6 +169,8 @@ class Explorer(widgets.VBox):
         try:
             with cancelled_by(outdated), progress_to(self._show_progress):
                 found, summary, call = answer(self.db, self._settings())
+                if outdated.is_set():
+                    raise CancelledError
                 self._show(found)
             self._say(summary, call)
         except CancelledError:

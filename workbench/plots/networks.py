@@ -22,7 +22,7 @@ _RING_INCHES = 4.5
 _HUB_INCHES = 0.4
 _NOTES = {
     "itemset": "A line is a pair, and a diamond joins a larger set. Thicker means more baskets.",
-    "rule": "Each arrow is a rule. From a diamond, grey lines lead to the items of its antecedent.",
+    "rule": "Each arrowhead is a rule. Grey lines lead from a diamond to its antecedent.",
 }
 
 
@@ -55,7 +55,7 @@ def network(result: Result, top: int = 25) -> Plot:
     counts = shown.columns.get("count", np.ones(len(shown)))
     widths = 0.6 + 1.9 * np.sqrt(counts / max(counts.max(), 1))
     ends = [np.array([place_of[code] for code in link.codes]) for link in links]
-    middles = _middles(links, ends, ring_height)
+    middles = _middles(ends, ring_height)
     for link, places, middle, width in zip(links, ends, middles, widths, strict=True):
         _draw_link(axes, link, places, middle, colour_of[link.codes[0]], width)
     for label, code in zip(shown.catalogue.decode(place_of), place_of, strict=True):
@@ -113,27 +113,23 @@ def _half_width(y: Array) -> Array:
     return 0.3 + 0.7 * np.sqrt(1 - y**2)
 
 
-def _middles(links: list[_Link], ends: list[Array], ring_height: float) -> list[Array]:
+def _middles(ends: list[Array], ring_height: float) -> list[Array]:
     """The point through which each link passes: a star's hub, or the midpoint of a pair's curve.
 
-    No hub is near another, nor are the two rules of one pair, or they would read as one pattern.
+    Each hub takes the nearest free place, since two that met would read as one pattern.
     """
     x, y = np.meshgrid(np.linspace(-0.85, 0.85, 51), np.linspace(-0.95, 0.95, 101))
     free = np.column_stack([(x * _half_width(y)).ravel(), y.ravel()])
     inches = np.array([_RING_INCHES, ring_height]) / 2
-    gap = min(_HUB_INCHES, 0.6 * np.sqrt(_RING_INCHES * ring_height / len(links)))
+    gap = min(_HUB_INCHES, 0.6 * np.sqrt(_RING_INCHES * ring_height / len(ends)))
     middles = []
-    pairs = set()
-    for link, places in zip(links, ends, strict=True):
+    for places in ends:
         # Links that span more of the ring reach further in, so that they nest.
         span = np.ptp(places[:, 1])
         middle = places.mean(axis=0) * [0.8 - 0.5 * span, 0.97]
-        is_new_pair = len(places) == 2 and frozenset(link.codes) not in pairs
-        pairs.add(frozenset(link.codes))
-        if not is_new_pair and len(free):
+        if len(places) > 2 and len(free):
             middle = free[np.linalg.norm((free - middle) * inches, axis=1).argmin()]
-        room = gap / 2 if len(places) == 2 else gap
-        free = free[np.linalg.norm((free - middle) * inches, axis=1) > room]
+            free = free[np.linalg.norm((free - middle) * inches, axis=1) > gap]
         middles.append(middle)
     return middles
 
