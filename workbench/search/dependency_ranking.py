@@ -1,4 +1,4 @@
-"""Holds the best dependencies found so far, in order, and settles near ties in exact arithmetic."""
+"""Holds the best dependencies found so far, and settles near ties in exact arithmetic."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -8,10 +8,10 @@ from threading import Lock
 
 import numpy as np
 
-from workbench.arrays import Array, sorted_positions
+from workbench.arrays import Array, descending_ranks, sorted_positions
 from workbench.patterns import Rows, Sets
 
-_EXACT_MARGIN = 2_000  # Tables whose margins are all larger would take long to sum exactly.
+_EXACT_MARGIN = 500  # Tables whose margins are all larger would take long to sum exactly.
 _COUNTS = "count", "antecedent_count", "consequent_count"
 
 
@@ -54,46 +54,54 @@ class Ranking:
                 for row in np.flatnonzero(is_kept & (log_p >= bars - self.error)):
                     is_kept[row] = not self._is_redundant(rules, row)
             self._waiting.append(rules.take(np.flatnonzero(is_kept)))
-            # Merging sorts all that is held, so it waits until there is enough to add.
+            # Merging copies all that is held, so it waits until there is enough to add.
             if 4 * sum(part.n_rows for part in self._waiting) > self._held.n_rows:
                 self._merge()
 
     def held(self) -> Rows:
-        """Every rule that may make a longer one redundant."""
+        """Every rule that may make a longer one redundant, in no fixed order."""
         self._merge()
         return self._held
 
     def listed(self) -> Rows:
+        """The answer, best first."""
         held = self.held()
-        columns = held.columns | {"log_p": self._settled(held)}
-        is_listed = self.is_listed(held) & (columns["log_p"] <= self._max_log_p)
-        return Rows(held.sides, columns).take(np.flatnonzero(is_listed))
+        rules = held.take(np.flatnonzero(self.is_listed(held)))
+        order, log_p = self._order(rules)
+        settled = Rows(rules.sides, rules.columns | {"log_p": log_p})
+        return settled.take(order[log_p[order] <= self._max_log_p])
 
     def _merge(self) -> None:
         if not self._waiting:
             return
         rules, self._waiting = Rows.concatenate([self._held, *self._waiting]), []
-        antecedents, consequents = rules.sides["antecedent"], rules.sides["consequent"].items
-        order = sorted_positions(
-            np.unique(self._settled(rules), return_inverse=True)[1],
-            antecedents.lengths,
-            antecedents.label_ranks(),
-            2 * np.maximum(consequents, ~consequents) + (consequents < 0),
-        )
-        listed = np.flatnonzero(self.is_listed(rules)[order])
-        if len(listed) >= self.top:
-            order = order[: listed[self.top - 1] + 1]
-            self.ceiling = min(self.ceiling, rules.columns["log_p"][order[-1]])
-        self._held = rules.take(order)
+        log_p, is_listed = rules.columns["log_p"], self.is_listed(rules)
+        if np.count_nonzero(is_listed) >= self.top:
+            cut = np.partition(log_p[is_listed], self.top - 1)[self.top - 1]
+            is_better = log_p < cut - self.error
+            tied = np.flatnonzero(~is_better & (log_p <= cut + self.error))
+            tied = tied[self._order(rules.take(tied))[0]]
+            room = self.top - np.count_nonzero(is_listed & is_better)
+            last = np.flatnonzero(is_listed[tied])[room - 1]
+            rules = rules.take(np.append(np.flatnonzero(is_better), tied[: last + 1]))
+            self.ceiling = min(self.ceiling, cut)
+        self._held = rules
 
-    def _settled(self, rules: Rows) -> Array:
-        """Log p, worked out exactly wherever two values differ by no more than rounding might."""
+    def _order(self, rules: Rows) -> tuple[Array, Array]:
+        """Positions by p, then length, then labels; and log p, made exact where it nearly ties."""
         log_p = rules.columns["log_p"].copy()
         distinct = np.unique(log_p)
         close = np.flatnonzero(np.diff(distinct) <= self.error)
         for row in np.flatnonzero(np.isin(log_p, [distinct[close], distinct[close + 1]])):
             log_p[row] = self._exact_log_p(rules, row)
-        return log_p
+        antecedents, consequents = rules.sides["antecedent"], rules.sides["consequent"].items
+        order = sorted_positions(
+            descending_ranks(-log_p),
+            antecedents.lengths,
+            antecedents.label_ranks(),
+            2 * np.maximum(consequents, ~consequents) + (consequents < 0),
+        )
+        return order, log_p
 
     def _is_redundant(self, rules: Rows, row: int) -> bool:
         held, antecedent = self._held, set(rules.sides["antecedent"][row].tolist())
