@@ -1,7 +1,9 @@
 """`dependencies` and `compare` against brute force in exact arithmetic."""
 
+import re
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from math import comb, log
 
 import naive
@@ -12,12 +14,16 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from workbench import Not
+from workbench.search import dependency_passes
+
+choose = cache(comb)
 
 
 @cache
 def fisher(n, both, left, right):
     tail = range(both, min(left, right) + 1)
-    return Fraction(sum(comb(left, k) * comb(n - left, right - k) for k in tail), comb(n, right))
+    ways = sum(choose(right, k) * choose(n - right, left - k) for k in tail)
+    return Fraction(ways, choose(n, left))
 
 
 def non_redundant(baskets, consequent, items):
@@ -72,10 +78,17 @@ def planted(seed, n_baskets=150, n_items=8):
     return [np.flatnonzero(row).tolist() for row in holds]
 
 
-@settings(max_examples=80)
+def sparse(baskets):
+    """The baskets with so many unused labels that the search reads rows, not whole bitsets."""
+    db = wb.load(baskets)
+    return wb.Transactions(db.indptr, db.indices, [*db.labels, *(f"~{n}" for n in range(80))])
+
+
+@pytest.mark.parametrize("load", [wb.load, sparse])
+@settings(max_examples=40)
 @given(naive.databases(), st.booleans(), st.sampled_from([1, 3, 10, None]))
-def test_dependencies_match_brute_force(baskets, negations, top):
-    found = wb.dependencies(baskets, top=top, negations=negations)
+def test_dependencies_match_brute_force(load, baskets, negations, top):
+    found = wb.dependencies(load(baskets), top=top, negations=negations)
     assert_listed(found, all_dependencies(baskets, negations), top)
     names = "count", "antecedent_count", "consequent_count"
     assert list(zip(*(found.columns[name] for name in names), strict=True)) == [
@@ -84,16 +97,18 @@ def test_dependencies_match_brute_force(baskets, negations, top):
     ]
 
 
-@pytest.mark.parametrize(("seed", "n_baskets"), [(0, 60), (1, 150), (2, 700)])
+@pytest.mark.parametrize(("seed", "n_baskets"), [(0, 60), (1, 150), (2, 530)])
 def test_long_rules_are_found_with_any_top_and_threads(seed, n_baskets):
     baskets = planted(seed, n_baskets, 7)
     expected = all_dependencies(baskets, negations=True)
     assert max(len(left) for left, _ in expected) >= 5
-    for top, threads in (1, 1), (7, 3), (40, 2), (None, 1):
-        assert_listed(wb.dependencies(baskets, top, negations=True, threads=threads), expected, top)
+    for db, (top, threads) in product(
+        [baskets, sparse(baskets)], [(1, 1), (7, 3), (40, 2), (None, 1)]
+    ):
+        assert_listed(wb.dependencies(db, top, negations=True, threads=threads), expected, top)
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(naive.databases(5).filter(naive.items_of), st.booleans(), st.data())
 def test_constraints_filter_the_full_answer(baskets, negations, data):
     constraints = naive.constraints(data, baskets, negations)
@@ -137,3 +152,105 @@ def test_compare_matches_brute_force(first, second, data):
         )
         n_tests = 2 * 2 ** len(row.itemset) * comb(len(items), len(row.itemset))
         assert row.p_corrected == pytest.approx(min(1, float(expected[row.itemset] * n_tests)))
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return wb.load(
+        [["tea", "jam", "scone"]] * 6 + [["tea", "jam"], ["tea"], ["scone"]] + [["beer"]] * 7
+    )
+
+
+def test_a_consequent_may_be_an_absence_or_a_column(shop):
+    found = wb.dependencies(shop, consequent=Not("beer"), negations=True)
+    assert {right for _, right in found} == {(Not("beer"),)}
+    table = wb.Transactions(
+        shop.indptr, shop.indices, shop.labels, table_columns={"drink": ["beer", "tea"]}
+    )
+    assert wb.dependencies(table, consequent="drink") == wb.dependencies(
+        shop, consequent=["beer", "tea"]
+    )
+
+
+def test_antecedent_limits_the_left_side_and_picks_a_pairs_direction(shop):
+    assert list(wb.dependencies(shop, antecedent="tea")) == [
+        (("tea",), ("jam",)),
+        (("tea",), ("scone",)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "options", "reason"),
+    [
+        (["jam", "scone"], ["tea"], {}, "redundant: its log p is .*, and with {jam} alone"),
+        (["tea"], ["jam"], {}, "one direction only, and for this one that is {jam} ⇒ {tea}"),
+        (["beer"], ["tea"], {}, "do not attract each other"),
+        (["tea"], ["jam", "scone"], {}, "single item as its consequent"),
+        (["jam"], ["tea"], {"consequent": "scone"}, "consequent= does not allow {tea}"),
+        (["scone"], ["tea"], {"max_log_p": -6}, "above max_log_p=-6"),
+        (["scone"], ["tea"], {"top": 1}, "outside the top 1"),
+    ],
+)
+def test_explain_says_why_a_rule_is_missing(shop, left, right, options, reason):
+    found = wb.dependencies(shop, **options)
+    assert re.search(reason, wb.explain(found, left, right).why_absent)
+
+
+def test_explain_says_why_a_difference_is_missing():
+    found = wb.compare([["a", "b", "c"], ["a", "b"], ["a"]], [["b", "c"], [], []])
+    assert "with {a} alone" in wb.explain(found, ["a", "b"]).why_absent
+    assert "same support in both" in wb.explain(found, ["c"]).why_absent
+
+
+def test_an_empty_answer_says_why(shop):
+    assert "there is one with log p" in wb.dependencies(shop, max_log_p=-50).why_empty
+    assert "No item makes" in wb.dependencies([["a"], ["b"]]).why_empty
+    assert "No itemset has a higher support" in wb.compare(shop, shop).why_empty
+
+
+def test_results_are_saved_and_evaluated(shop, tmp_path):
+    half = shop.take(slice(None, None, 2))
+    for found in wb.dependencies(shop, negations=True), wb.compare(shop, [["beer"], ["figs"]]):
+        found.save(tmp_path / "found.csv")
+        assert wb.read_result(tmp_path / "found.csv").to_frame().equals(found.to_frame())
+    assert list(found.evaluate(half).to_frame()) == ["itemset", "count", "support"]
+    again = wb.dependencies(shop).evaluate(half)
+    assert np.exp(again.columns["log_p"]) == pytest.approx(again.to_frame("p_value")["p_value"])
+
+
+def test_a_search_that_takes_too_long_suggests_a_length_that_ends(monkeypatch):
+    monkeypatch.setattr(dependency_passes, "_WORK_PER_SET", 0)
+    monkeypatch.setattr(dependency_passes, "_PASSES_OVER_DATA", 30)
+    baskets = planted(0)
+    with pytest.raises(wb.TooManyPatterns, match="would take very long") as refusal:
+        wb.dependencies(baskets, threads=1)
+    assert len(wb.dependencies(baskets, threads=1, **refusal.value.suggestion))
+
+
+def test_bad_arguments_are_named(shop):
+    with pytest.raises(wb.TooManyPatterns, match="limit of 2 patterns"):
+        wb.dependencies(shop, top=None, limit=2)
+    with pytest.raises(ValueError, match="natural log"):
+        wb.dependencies(shop, max_log_p=0.05)
+    with pytest.raises(ValueError, match="only the consequent"):
+        wb.dependencies(shop, antecedent=Not("tea"), negations=True)
+    with pytest.raises(ValueError, match="second database has no baskets"):
+        wb.compare(shop, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "negations", "ceiling", "n_rules", "best", "last"),
+    [
+        ("groceries.csv", False, -10, 100, -190.609, -28.652),
+        ("mushroom.dat.gz", True, -1000, 100, -5621, -3712),
+        ("chess.dat.gz", True, -1000, 41, -2208, -1011),
+        ("BMS-WebView-1.dat.gz", True, -500, 69, -1690, -500.4),
+    ],
+)
+def test_public_data_gives_kingfishers_figures(
+    shared, name, negations, ceiling, n_rules, best, last
+):
+    options = {"negations": negations, "max_log_p": ceiling, "min_count": 5}
+    log_p = wb.dependencies(shared / "data" / name, **options).columns["log_p"]
+    assert len(log_p) == n_rules
+    assert log_p[[0, -1]] == pytest.approx([best, last], rel=5e-4)

@@ -11,19 +11,23 @@ from typing import NamedTuple
 from workbench.arrays import Array
 from workbench.kernels.fisher import fisher_log_p, log_point_probability
 from workbench.kernels.jit import inline, kernel, step
-from workbench.kernels.machine import at, claim
+from workbench.kernels.machine import at, claim, intersect
 from workbench.kernels.projection import Chosen, choose, count_columns
 
 _LOG_HALF = log(0.5)
 
 
 class Database(NamedTuple):
-    """Baskets by row (`indptr`, `indices`) and by item (`starts`, `baskets`: the tid-lists)."""
+    """Baskets by row (`indptr`, `indices`) and by item (`starts`, `baskets`: the tid-lists).
+
+    Dense data has a row of `bitsets` for every item too. Sparse data has none.
+    """
 
     indptr: Array
     indices: Array
     starts: Array
     baskets: Array
+    bitsets: Array
     log_factorials: Array
 
 
@@ -112,8 +116,7 @@ def promising_pairs(
             if fewest > right or not roles.may_follow[consequent]:
                 continue
             if not n_seen:
-                chosen = baskets_with(db, item, scratch)
-                n_seen = count_columns(chosen, n_items, at(scratch.counts, 0), at(scratch.seen, 0))
+                n_seen = _count_with(db, item, scratch)
             # An absence is also met by items that never occur with the item.
             for other in roles.antecedents if sign else scratch.seen[:n_seen]:
                 left = count_of(db, other)
@@ -130,3 +133,17 @@ def promising_pairs(
             work += scratch.counts[other]
             scratch.counts[other] = 0
     return n_pairs
+
+
+@inline
+def _count_with(db: Database, item: int, scratch: ItemCounts) -> int:
+    """Count each item in the baskets that hold `item`. Returns how many are listed as seen."""
+    n_items, width = len(db.starts) - 1, db.bitsets.shape[1]
+    if len(db.bitsets) == 0:
+        chosen = baskets_with(db, item, scratch)
+        return count_columns(chosen, n_items, at(scratch.counts, 0), at(scratch.seen, 0))
+    own = at(db.bitsets, item * width)
+    for other in range(n_items):
+        scratch.counts[other] = intersect(None, own, at(db.bitsets, other * width), 0, None, width)
+        scratch.seen[other] = other
+    return n_items

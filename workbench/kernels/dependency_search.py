@@ -1,9 +1,9 @@
 """One pass of branch and bound, which finds the dependencies with antecedents of a given size.
 
 A *task* is a consequent and a *root*: the rarest item of the antecedent. It is searched depth
-first, as in Eclat, in bitsets over the root's baskets alone. A rule must reach the `ceiling`, and
-get below its `bar`: the least log p of the known rules with its consequent and part of its
-antecedent. `kernels.dependency_pairs` says what positives and negatives are.
+first, as in Eclat. On sparse data the bitsets cover only the root's baskets. A rule must reach the
+`ceiling`, and get below its `bar`: the least log p of the known rules with its consequent and part
+of its antecedent. `kernels.dependency_pairs` says what positives and negatives are.
 """
 
 from typing import NamedTuple
@@ -106,9 +106,9 @@ class Found(NamedTuple):
     bar: Array
 
 
-def new_state() -> Array:
+def new_state(width: int) -> Array:
     state = np.zeros(WORK + 1, np.int64)
-    state[_DEPTH] = -1
+    state[_DEPTH], state[_WIDTH] = -1, width
     return state
 
 
@@ -145,7 +145,8 @@ def search_pass(
             if root >= len(plan.starts) - 1:
                 return True
             state[_TASK], state[_STOP] = plan.starts[root] - 1, plan.starts[root + 1]
-            _project(db, pairs, plan, ceiling, scratch, stack)
+            if len(db.bitsets) == 0:
+                _project(db, pairs, plan, ceiling, scratch, stack)
     return False
 
 

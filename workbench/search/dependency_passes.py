@@ -7,6 +7,7 @@ Each rule that it lists lowers the ceiling on log p for the rest of the search.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from inspect import unwrap
+from math import log1p
 
 import numpy as np
 
@@ -36,9 +37,10 @@ from workbench.transactions import Transactions
 
 _SLICE_WORK = 20_000_000  # Words of bitsets between pauses: some milliseconds.
 _WORK_PER_SET = 2_000  # What a query's effort, which counts sets, allows in words.
-_PASSES_OVER_DATA = 20_000  # Large data is allowed this much more work for each entry.
+_PASSES_OVER_DATA = 5_000  # Large data is allowed this much more work for each entry.
+_DENSE = 0.1  # With this share of the items in a basket, whole bitsets beat reading rows.
 _LONGEST_ANTECEDENT = 64
-_BATCH = 256  # Rules that a worker may find before it lowers the ceiling.
+_BATCH = 1024  # Rules that a worker may find before it lowers the ceiling.
 _LARGEST_BATCH = 1 << 16
 
 
@@ -71,11 +73,16 @@ class Goal:
 class DependencySearch:
     def __init__(self, db: Transactions, goal: Goal) -> None:
         self.db, self.goal = db, goal
-        vertical = vertical_layout(db, np.empty(0, np.int64))
+        self.is_dense = len(db.indices) > _DENSE * len(db) * db.n_items
+        vertical = vertical_layout(db, np.arange(db.n_items if self.is_dense else 0))
         table = log_factorials(len(db))
-        self.arrays = Database(db.indptr, db.indices, vertical.starts, vertical.baskets, table)
+        self.arrays = Database(
+            db.indptr, db.indices, vertical.starts, vertical.baskets, vertical.bits, table
+        )
         error = unwrap(rounding_error)(table)  # Python cannot call a compiled step.
-        self.ranking = Ranking(len(db), error, goal.max_log_p, goal.top, goal.is_listed)
+        # A positive dependence has p at most 1 - 1/n, so the many rules above that do not matter.
+        ceiling = min(goal.max_log_p, log1p(-1 / (len(db) + 2)))
+        self.ranking = Ranking(len(db), error, ceiling, goal.top, goal.is_listed)
         self.rank = np.argsort(np.argsort(db.item_counts, kind="stable"))  # From the rarest item.
         self.work_left = goal.effort * _WORK_PER_SET + len(db.indices) * _PASSES_OVER_DATA
 
@@ -198,11 +205,16 @@ class DependencySearch:
         """Sized for the worst case. Only the part that is used takes memory."""
         n_items, depths = self.db.n_items, plan.deepest + 1
         shape = depths, (pairs.stop[plan.tasks] - plan.tasks).max()
-        roots = pairs.item[plan.tasks[plan.starts[:-1]]]
-        widths = bitset_width(self.db.item_counts[roots])
-        n_columns = n_items - self.rank[roots] + np.diff(plan.starts)
+        width = bitset_width(len(self.db))
+        if self.is_dense:
+            matrix, column = self.arrays.bitsets.ravel(), np.arange(n_items)
+        else:
+            roots = pairs.item[plan.tasks[plan.starts[:-1]]]
+            n_columns = n_items - self.rank[roots] + np.diff(plan.starts)
+            widths = bitset_width(self.db.item_counts[roots])
+            matrix, column = aligned_words((n_columns * widths).max()), np.full(n_items, -1)
         return Stack(
-            state=new_state(),
+            state=new_state(width),
             path=np.empty(depths, np.int64),
             n_extensions=np.empty(depths, np.int64),
             cursor=np.empty(depths, np.int64),
@@ -211,9 +223,9 @@ class DependencySearch:
             negatives=np.empty(shape, np.int64),
             bar=np.empty(shape),
             floor=np.empty(shape, np.int64),
-            bitsets=aligned_words(2 * depths * widths.max()),
-            matrix=aligned_words((n_columns * widths).max()),
-            column=np.full(n_items, -1),
+            bitsets=aligned_words(2 * depths * width),
+            matrix=matrix,
+            column=column,
             is_on_path=np.zeros(n_items, np.bool_),
             bar_of_item=np.zeros(n_items),
         )

@@ -78,13 +78,13 @@ class Ranking:
         log_p, is_listed = rules.columns["log_p"], self.is_listed(rules)
         if np.count_nonzero(is_listed) >= self.top:
             cut = np.partition(log_p[is_listed], self.top - 1)[self.top - 1]
-            is_better = log_p < cut - self.error
-            tied = np.flatnonzero(~is_better & (log_p <= cut + self.error))
-            tied = tied[self._order(rules.take(tied))[0]]
-            room = self.top - np.count_nonzero(is_listed & is_better)
-            last = np.flatnonzero(is_listed[tied])[room - 1]
-            rules = rules.take(np.append(np.flatnonzero(is_better), tied[: last + 1]))
             self.ceiling = min(self.ceiling, cut)
+            is_kept = log_p <= cut + self.error
+            if excess := np.count_nonzero(is_listed & is_kept) - self.top:
+                tied = np.flatnonzero(is_kept & (log_p >= cut - self.error))
+                tied = tied[self._order(rules.take(tied))[0]]
+                is_kept[tied[np.flatnonzero(is_listed[tied])[-excess] :]] = False
+            rules = rules.take(np.flatnonzero(is_kept))
         self._held = rules
 
     def _order(self, rules: Rows) -> tuple[Array, Array]:
@@ -104,9 +104,10 @@ class Ranking:
         return order, log_p
 
     def _is_redundant(self, rules: Rows, row: int) -> bool:
+        """Whether a rule with nearly the same p has part of its antecedent, and is as good."""
         held, antecedent = self._held, set(rules.sides["antecedent"][row].tolist())
         is_rival = held.sides["consequent"].items == rules.sides["consequent"][row][0]
-        is_rival &= held.columns["log_p"] <= rules.columns["log_p"][row] + self.error
+        is_rival &= np.abs(held.columns["log_p"] - rules.columns["log_p"][row]) <= 2 * self.error
         return any(
             set(held.sides["antecedent"][rival].tolist()) < antecedent
             and self._exact_log_p(held, rival) <= self._exact_log_p(rules, row)
