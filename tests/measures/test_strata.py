@@ -147,11 +147,12 @@ def test_bounds_decide_as_the_exact_test_does(avoidance, by_size):
     db = database(drawn(rng.geometric(0.15, 3000), 1, n_items=50))
     strata, (left, right) = Strata(rng.integers(40, size=len(db)), by_size), all_pairs(db)
     count, _, log_p = chance_test(db, left, right, strata, avoidance)
-    for cutoff in -0.01, -1, -3, -8, -30:
-        passes = Chance(db, strata).are_significant(
-            left.items, right.items, count, cutoff, avoidance
-        )
-        np.testing.assert_array_equal(passes, log_p <= cutoff)
+    chance = Chance(db, strata)
+    for cutoff in 0.99, 0.4, 0.05, 1e-4, 1e-13:
+        passes = chance.are_significant(left.items, right.items, count, cutoff, avoidance)
+        bounds = chance_test(db, left, right, strata, avoidance, cutoff).log_p
+        np.testing.assert_array_equal(passes, log_p <= log(cutoff))
+        np.testing.assert_array_equal(passes, bounds <= log(cutoff))
 
 
 @pytest.mark.parametrize("within", ["size", "size:class"])

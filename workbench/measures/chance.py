@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import isqrt
+from math import inf, isqrt, log
 from typing import NamedTuple
 
 import numpy as np
@@ -43,11 +43,20 @@ class Outcome(NamedTuple):
 
 
 def chance_test(
-    db: Catalogue, left: Sets, right: Sets, strata: Strata, avoidance: bool = False
+    db: Catalogue,
+    left: Sets,
+    right: Sets,
+    strata: Strata,
+    avoidance: bool = False,
+    cutoff: float | None = None,
 ) -> Outcome:
-    """Test whether each left set meets its right set more often than by chance, or less often."""
+    """Test whether each left set meets its right set more often than by chance, or less often.
+
+    Giving `cutoff`, a p-value, saves time: `log_p` may then be a mere bound, on the same side of
+    the cut-off as the exact value.
+    """
     count = count_sets(db, united(left, right))
-    return Chance(db, strata).test(left, right, count, avoidance)
+    return Chance(db, strata).test(left, right, count, avoidance, cutoff)
 
 
 def united(left: Sets, right: Sets) -> Sets:
@@ -67,7 +76,14 @@ class Chance:
             )
         self.db, self.strata = db, strata
 
-    def test(self, left: Sets, right: Sets, count: Array, avoidance: bool = False) -> Outcome:
+    def test(
+        self,
+        left: Sets,
+        right: Sets,
+        count: Array,
+        avoidance: bool = False,
+        cutoff: float | None = None,
+    ) -> Outcome:
         """`chance_test`, given how many baskets hold both sides."""
         count = count.astype(np.int64)
         n_items = left.lengths + right.lengths
@@ -77,7 +93,7 @@ class Chance:
         expected, log_p = np.empty((2, len(count)))
         for rows, counts, (lefts, rights) in self._batches([left, right]):
             tests = Tests(lefts, rights, count[rows], n_items[rows], n_rivals[rows])
-            expected[rows], log_p[rows] = self._exact(counts, tests, avoidance).T
+            expected[rows], log_p[rows] = self._outcomes(counts, tests, avoidance, cutoff).T
         return Outcome(count, expected, log_p)
 
     def expected_count(self, factors: Sequence[Sets]) -> Array:
@@ -98,25 +114,31 @@ class Chance:
         return expected
 
     def are_significant(
-        self, first: Array, second: Array, count: Array, log_cutoff: float, avoidance: bool
+        self, first: Array, second: Array, count: Array, cutoff: float, avoidance: bool
     ) -> Array:
-        """Which pairs of items have a log p-value of at most `log_cutoff`.
-
-        Bounds from the mean and variance settle most pairs, and the rest get the exact test.
-        """
+        """Which pairs of items, with these counts, have a p-value of at most `cutoff`."""
         counts, place_of = self._item_counts
         n_rivals = int(avoidance and self.strata.by_size)
         columns = place_of[first], place_of[second], count, 2, n_rivals
         tests = Tests(*(np.full(len(count), column, np.int64) for column in columns))
-        mean, variance = self._moments(counts, tests).T
-        at_least, at_most = _log_tail_bounds(mean - count if avoidance else count - mean, variance)
+        return self._outcomes(counts, tests, avoidance, cutoff)[:, 1] <= log_of(cutoff)
 
+    def _outcomes(
+        self, counts: StratumCounts, tests: Tests, avoidance: bool, cutoff: float | None
+    ) -> Array:
+        """As `_exact`, but a bound stands in for log p where it settles the side of `cutoff`."""
+        if cutoff is None:
+            return self._exact(counts, tests, avoidance)
+        mean, variance = self._moments(counts, tests).T
+        excess = mean - tests.count if avoidance else tests.count - mean
+        at_least, at_most = _log_tail_bounds(excess, variance)
+        fails = at_least > log_of(cutoff) + _BOUND_SLACK
         # The allowance for rivals raises a p-value, so only the lower bound still holds with it.
-        passes = (at_most < log_cutoff - _BOUND_SLACK) & (n_rivals == 0)
-        unsure = np.flatnonzero(~passes & (at_least <= log_cutoff + _BOUND_SLACK))
-        log_p = self._exact(counts, _take(tests, unsure), avoidance)[:, 1]
-        passes[unsure] = log_p <= log_cutoff
-        return passes
+        passes = (at_most < log_of(cutoff) - _BOUND_SLACK) & (tests.n_rivals == 0)
+        outcomes = np.column_stack([mean, np.where(passes, at_most, at_least)])
+        unsure = np.flatnonzero(~passes & ~fails)
+        outcomes[unsure] = self._exact(counts, _take(tests, unsure), avoidance)
+        return outcomes
 
     def _fisher_test(self, left: Sets, right: Sets, count: Array, avoidance: bool) -> Outcome:
         n = len(self.db)
@@ -190,6 +212,10 @@ class Chance:
         work = np.minimum(n_cells[tests.left], n_cells[tests.right]) + tests.count + 1
         parallel_map(compute, spans(work, _TASK_CELLS), None, "Testing")
         return outcomes
+
+
+def log_of(p: float) -> float:
+    return log(p) if p else -inf
 
 
 def _take(tests: Tests, rows: slice | Array) -> Tests:

@@ -5,13 +5,12 @@ With negations a set and its mirror image are one node: the image whose first it
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import log
 
 import numpy as np
 
 from workbench.arrays import Array, spans
 from workbench.kernels.strength_estimate import MARGIN, screen_pairs
-from workbench.measures.chance import Chance
+from workbench.measures.chance import Chance, log_of
 from workbench.measures.contingency import Tables, log_p_value
 from workbench.measures.strata import Strata, checked_within
 from workbench.measures.strength import estimated_strengths, exact_strength, strengths
@@ -103,22 +102,21 @@ class Collective(Lattice):
         db = self.db
         n_tests = db.n_items * (db.n_items - 1) // (1 if self.negations else 2)
         allowed = float(self.alpha) * (1 + MARGIN) / max(n_tests, 1)
-        log_cutoff = log(allowed) if allowed else -np.inf
         left, right = self.code_of[2 * first], self.code_of[literals]
         if self.chance is None:
             tables = Tables(
                 len(db), counts.astype(np.int64), db.counts_of(left), db.counts_of(right)
             )
-            return log_p_value(tables) <= log_cutoff
+            return log_p_value(tables) <= log_of(allowed)
 
         passes = np.empty(len(counts), np.bool_)
         present, absent = right >= 0, right < 0
         passes[present] = self.chance.are_significant(
-            left[present], right[present], counts[present], log_cutoff, avoidance=False
+            left[present], right[present], counts[present], allowed, avoidance=False
         )
         meetings = db.item_counts[left[absent]] - counts[absent]
         passes[absent] = self.chance.are_significant(
-            left[absent], ~right[absent], meetings, log_cutoff, avoidance=True
+            left[absent], ~right[absent], meetings, allowed, avoidance=True
         )
         return passes
 
