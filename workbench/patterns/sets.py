@@ -18,7 +18,7 @@ from workbench.arrays import (
     sorted_positions,
     spans,
 )
-from workbench.kernels.ordering import sort_by_labels
+from workbench.kernels.ordering import counting_sort, sort_by_labels
 from workbench.kernels.tuples import PACKED, fill_tuples
 from workbench.labels import Label, Not
 from workbench.threads import parallel_map
@@ -108,30 +108,30 @@ class Sets:
     def by_length(self) -> Iterator[tuple[Array, Array]]:
         """For each length, the positions of the sets that have it, and their codes as a matrix."""
         lengths = self.lengths
-        order = sorted_positions(lengths)
-        for start, stop in pairwise(run_bounds(lengths[order])):
+        order, groups = _grouped(lengths)
+        for start, stop in pairwise(groups):
             rows = order[start:stop]
             yield rows, self.take(rows).items.reshape(len(rows), lengths[rows[0]])
 
-    def to_tuples(self, labels: Sequence[Label]) -> Array:
-        """An object array with a tuple of labels for each set."""
+    def to_tuples(self, labels: Sequence[Label], as_frozensets: bool = False) -> Array:
+        """An object array with a tuple, or a frozenset, of labels for each set."""
         rows, n_sources = self._rows, len(self._indptr) - 1
         if len(rows) > n_sources:
-            return Sets(self._indptr, self._items).to_tuples(labels)[rows]
+            return Sets(self._indptr, self._items).to_tuples(labels, as_frozensets).take(rows)
         if self._items.min(initial=0) < 0:
             labels = [*labels, *map(Not, reversed(labels))]
         addresses = np.fromiter(map(id, labels), np.int64, len(labels))
         tuples, scratch = np.empty(len(rows), object), np.zeros(PACKED, np.int64)
         for start in range(0, len(rows), _BATCH):
             cells, batch = tuples[start:].ctypes.data, rows[start : start + _BATCH]
-            if not fill_tuples(self._indptr, self._items, batch, addresses, scratch, cells):
+            sets = self._indptr, self._items, batch
+            if not fill_tuples(*sets, addresses, as_frozensets, scratch, cells):
                 raise MemoryError
         return tuples
 
     def order(self, keys: Array) -> Array:
         """Positions that sort the sets by `keys`, which are whole numbers, and then by labels."""
-        order = sorted_positions(keys)
-        groups = run_bounds(keys[order])
+        order, groups = _grouped(keys)
         indptr, items = self._flat
         bits = int(max(items.max(initial=0), ~items.min(initial=0)) + 1).bit_length()
 
@@ -171,7 +171,21 @@ class Sets:
     def best_first(self, scores: Array) -> Array:
         """Positions that put the highest score first, then the shorter set, then label order."""
         lengths = self.lengths
-        return self.order(descending_ranks(scores) * (lengths.max(initial=0) + 1) + lengths)
+        keys = descending_ranks(scores)
+        keys *= lengths.max(initial=0) + 1
+        keys += lengths
+        return self.order(keys)
+
+
+def _grouped(keys: Array) -> tuple[Array, Array]:
+    """Positions that sort the keys, and where each run of equal keys starts and the last ends."""
+    if len(keys) < _BATCH or keys.max() > len(keys):
+        order = sorted_positions(keys)
+        return order, run_bounds(keys[order])
+    sizes = np.bincount(keys)
+    order = np.empty(len(keys), np.int64)
+    counting_sort(keys.astype(np.int64, copy=False), offsets(sizes), order)
+    return order, offsets(sizes[sizes > 0])
 
 
 def in_label_order(codes: Array) -> Array:

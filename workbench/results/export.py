@@ -64,8 +64,8 @@ def to_mlxtend(result: Patterns) -> pd.DataFrame:
     import pandas as pd
 
     def frozen(side: str) -> pd.Series:
-        tuples = result.sides[side].to_tuples(result.catalogue.labels)
-        return pd.Series(list(map(frozenset, tuples)), dtype=object)
+        sets = result.sides[side].to_tuples(result.catalogue.labels, as_frozensets=True)
+        return pd.Series(sets, dtype=object, copy=False)
 
     _require_counts(result)
     if "itemset" in result.sides:

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.counting import count_sets
-from workbench.kernels.rule_splitting import hash_sets, index_sets
+from workbench.kernels.rule_splitting import HashedSets, hash_sets, index_sets
 from workbench.patterns import Sets
 from workbench.patterns.set_index import SetIndex, subsets
 from workbench.patterns.sets import in_label_order
@@ -30,8 +30,7 @@ class Pool:
     n_items: int
 
     @cached_property
-    def arrays(self) -> tuple[Array, ...]:
-        """The pool as `kernels.rule_splitting` takes it."""
+    def hashed(self) -> HashedSets:
         indptr, items = self.sets.indptr, self.sets.items
         hashes, random = np.empty(len(self.sets), np.int64), np.random.default_rng(0)
         while True:
@@ -39,7 +38,8 @@ class Pool:
             table = np.zeros(1 << (2 * len(hashes)).bit_length(), np.int64)
             hash_sets(indptr, items, keys, hashes)
             if index_sets(hashes, table):
-                return indptr, items, self.counts.astype(np.int32), keys, hashes, table
+                counts = self.counts.astype(np.int32, copy=False)
+                return HashedSets(indptr, items, counts, keys, hashes, table)
 
 
 def with_subsets(

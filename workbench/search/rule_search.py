@@ -1,6 +1,6 @@
 """Association rules: find the itemsets, pool them with their subsets, and split each one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from threading import Lock
@@ -9,7 +9,14 @@ import numpy as np
 
 from workbench.arrays import Array, contenders, spans
 from workbench.counting import count_sets
-from workbench.kernels.rule_splitting import MAY_FOLLOW, MAY_PRECEDE, best_simpler, split
+from workbench.kernels.rule_splitting import (
+    MAY_FOLLOW,
+    MAY_PRECEDE,
+    HashedSets,
+    RuleShape,
+    best_simpler,
+    split,
+)
 from workbench.measures import rule_measure
 from workbench.patterns import Rows, Sets
 from workbench.patterns.ranking import as_scores, rule_order
@@ -151,32 +158,38 @@ class RuleSearch:
 
     def split(self, pool: Pool) -> list[Array]:
         """The pool's rules, in batches. A top search drops those that cannot be among the best."""
-        arrays, lengths = pool.arrays, pool.sets.lengths
+        lengths, kept = pool.sets.lengths, self.query.kept
         rows = np.flatnonzero(self._usable(pool.sets, pool.counts)[: pool.n_whole])
-        longest, kept = lengths.max(initial=0), self.query.kept
-        found: list[Array] = []
-        lock = Lock()
+        hashed, found, lock = pool.hashed, list[Array](), Lock()
 
         def work(task: slice) -> None:
-            todo, scratch = rows[task], np.empty(2 * longest + 2, np.int64)
-            room, most = lengths[todo].sum() + 1, self._most_antecedents(pool.counts[todo])
-            while len(todo):
-                out = np.empty((room, 3), np.int32)
-                options = self.roles, self.max_consequent, scratch, out
-                n_done, size = split(*arrays, todo, most, *options)
-                if not n_done and room > self.query.effort:
-                    raise Overflow
-                todo, most, room = todo[n_done:], most[n_done:], room * (1 if n_done else 4)
-                rules = self._screened(pool, out[:size] if 2 * size > room else out[:size].copy())
+            for candidates in self._confident_rules(hashed, rows[task], lengths[rows[task]]):
+                rules = self._screened(pool, candidates)
                 with lock:
                     found.append(rules)
-                    if kept is None and sum(map(len, found)) > self.query.limit:
+                    n_found = sum(map(len, found))
+                    if kept is None and n_found > self.query.limit:
                         raise Overflow
-                    if kept and sum(map(len, found)) > 2 * kept + _TASK_ITEMS:
+                    if kept and n_found > 2 * kept + _TASK_ITEMS:
                         found[:] = [self._best(pool, found, kept)]
 
         parallel_map(work, spans(lengths[rows], _TASK_ITEMS), self.query.threads, "Making rules")
         return found
+
+    def _confident_rules(self, pool: HashedSets, rows: Array, lengths: Array) -> Iterator[Array]:
+        shape = RuleShape(self.roles, self.max_consequent)
+        scratch = np.empty(2 * lengths.max() + 2, np.int64)
+        most_antecedents = self._most_antecedents(pool.counts[rows])
+        room = lengths.sum() + 1
+        while len(rows):
+            out = np.empty((room, 3), np.int32)
+            n_done, size = split(pool, shape, rows, most_antecedents, scratch, out)
+            if not n_done:  # One set has more rules than there is room for.
+                if room > self.query.effort:
+                    raise Overflow
+                room *= 4
+            rows, most_antecedents = rows[n_done:], most_antecedents[n_done:]
+            yield out[:size] if 2 * size > len(out) else out[:size].copy()
 
     def _most_antecedents(self, counts: Array) -> Array:
         """For each rule count, the greatest antecedent count that leaves the rule confident."""
@@ -193,7 +206,7 @@ class RuleSearch:
         if self.min_improvement is not None:
             both, left, _ = _counts(pool, rules)
             simpler = np.empty((2, len(rules)), np.int64)
-            best_simpler(*pool.arrays, rules, len(self.db), simpler)
+            best_simpler(pool.hashed, rules, len(self.db), simpler)
             gain = both * simpler[1] - simpler[0] * left
             rules = rules[(gain > 0) & _at_least(gain, left * simpler[1], self.min_improvement)]
         return rules
