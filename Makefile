@@ -1,4 +1,4 @@
-# Needs only make and Python 3.11 or later: each target sets up .venv by itself.
+# Needs only make and Python 3.11 to 3.14: each target sets up .venv by itself.
 PYTHON ?= python3
 NOTEBOOKS ?= $(wildcard notebooks/*.ipynb)
 BIN := .venv/bin
@@ -13,8 +13,8 @@ reproduce: .venv/has-base
 # The tests, the examples in docstrings, and the notebooks against their stored outputs.
 test: .venv/has-test
 	$(BIN)/python -m pytest --doctest-modules workbench
-	$(BIN)/python -m pytest tests
-	$(BIN)/python -m pytest --nbval --nbval-current-env $(NOTEBOOKS)
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile tests
+	$(BIN)/python -m pytest --numprocesses auto --dist loadscope --nbval --nbval-current-env $(NOTEBOOKS)
 
 lint: .venv/has-test
 	$(BIN)/ruff check .
@@ -40,7 +40,7 @@ pins: | $(BIN)/pip
 		--output-file constraints.txt $(ARGS)
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("The pinned versions need Python 3.11 to 3.14. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/has-test: EXTRAS := [cluster,test]

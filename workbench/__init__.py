@@ -4,7 +4,7 @@ from importlib import import_module
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names in __init__.pyi are imported on first use, so `import workbench` waits for no library.
 _import_name, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -18,6 +18,8 @@ from .mine import maximal as maximal
 from .mine import non_derivable as non_derivable
 from .mine import profile as profile
 from .mine import rules as rules
+from .mine.families.compare import compare as compare
+from .mine.families.dependencies import dependencies as dependencies
 from .mine.one_itemset import bounds as bounds
 from .mine.one_itemset import strength as strength
 from .mine.own_patterns import itemsets as itemsets

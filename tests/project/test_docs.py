@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 import workbench as wb
+from workbench.mine import FAMILIES
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,7 +23,8 @@ EXAMPLES = {
 @pytest.mark.parametrize("page", [page for page in EXAMPLES if page not in NOT_RUN])
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(EXAMPLES[page], {})
+    with patch.dict(FAMILIES):  # An example may register a family.
+        exec(EXAMPLES[page], {})
 
 
 def test_links_lead_to_files():

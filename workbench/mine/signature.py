@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Literal, NamedTuple, get_args, get_type_hints
 
 from workbench.catalogue import Catalogue
@@ -65,7 +65,7 @@ def _kind_of(hint: object) -> Kind:
     return next((kind for marker, kind in _KINDS.items() if marker in allowed), "text")
 
 
-def _described(docstring: str) -> Mapping[str, str]:
+def _described(docstring: str) -> dict[str, str]:
     """The lines `name: text` or `name, name: text`, with any indented lines that follow."""
     entries = re.findall(r"^([a-z_]+(?:, [a-z_]+)*): (.*(?:\n +.*)*)", docstring, re.MULTILINE)
     return {name: " ".join(text.split()) for names, text in entries for name in names.split(", ")}

@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Integral, Rational
+from numbers import Integral
 from typing import Any, Self, TypedDict
 
 import numpy as np
@@ -152,7 +152,7 @@ def exact(name: str, value: object) -> Fraction:
     >>> Fraction(5, 6) >= exact("min_confidence", 5 / 6)
     True
     """
-    if isinstance(value, bool) or not isinstance(value, Rational | float | Decimal):
+    if isinstance(value, bool) or not isinstance(value, int | float | Fraction | Decimal):
         raise ValueError(f"{name} must be a finite number, not {value!r}.")
     if value != value or abs(value) > sys.float_info.max:
         raise ValueError(f"{name} must be a finite number, not {value!r}.")
