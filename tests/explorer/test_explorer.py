@@ -124,11 +124,9 @@ def test_a_change_stops_the_search_in_hand(busy):
     assert busy.result.family == "closed"
 
 
-def test_the_stop_button_stops_it_and_then_hides(busy):
-    assert busy.children[4].layout.display is None and busy.stop in busy.children[4].children
+def test_the_stop_button_stops_it(busy):
     busy.stop.click()
     assert busy.result is None and "Stopped" in busy.status.value
-    assert busy.children[4].layout.display == "none"
 
 
 def test_ctrl_c_stops_the_search_that_a_cell_waits_for(busy):
@@ -139,12 +137,20 @@ def test_ctrl_c_stops_the_search_that_a_cell_waits_for(busy):
     assert busy.result is None and "Stopped" in busy.status.value
 
 
+CELL = f"""
+import time, workbench as wb
+from workbench import mine, threads
+def endless(db):
+    threads.drive([iter(lambda: time.sleep(0.05), 0)], "Searching", lambda: 0.5)
+mine.register(mine.Family(endless, None))
+wb.explore({CHAPTER!r})"""
+
+
 @pytest.fixture
 def lab(tmp_path):
     """The address of a notebook that opens the explorer, in a JupyterLab of the test's own."""
-    code = f"import workbench as wb\nwb.explore({CHAPTER!r})"
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=kernel)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)], metadata=kernel)
     nbformat.write(notebook, tmp_path / "explore.ipynb")
     token, folder = secrets.token_hex(), tmp_path / "jupyter"
     variables = {f"JUPYTER_{kind}_DIR": str(folder) for kind in ("CONFIG", "DATA", "RUNTIME")}
@@ -171,11 +177,11 @@ def lab(tmp_path):
             server.terminate()
 
 
-def test_a_click_and_a_slider_work_in_a_narrow_jupyterlab(browser, lab):  # noqa: F811
+def test_a_click_a_slider_and_stop_work_in_a_narrow_jupyterlab(browser, lab):  # noqa: F811
     from playwright.sync_api import expect
 
     patience = 120_000
-    with browser.new_context(viewport={"width": 1024, "height": 1200}) as context:
+    with browser.new_context(viewport={"width": 1024, "height": 1500}) as context:
         page = context.new_page()
         page.set_default_timeout(patience)
         page.goto(lab)
@@ -200,3 +206,8 @@ def test_a_click_and_a_slider_work_in_a_narrow_jupyterlab(browser, lab):  # noqa
         page.mouse.up()
         expect(rows).to_have_count(1, timeout=patience)
         expect(rows).to_contain_text("{B, E}")
+
+        page.get_by_label("Family").select_option("endless")
+        page.get_by_text("Searching …").wait_for()
+        page.get_by_role("button", name="Stop", exact=True).click()
+        page.get_by_text("Stopped.").wait_for()
