@@ -59,6 +59,15 @@ class Catalogue:
     def code_of(self) -> Mapping[Label, int]:
         return {label: code for code, label in enumerate(self.labels)}
 
+    def codes_in(self, other: Catalogue) -> Array:
+        """For each code, absences too, the code that has the same label in `other`.
+
+        An item that `other` lacks gets `other.n_items`, which is no item's code.
+        """
+        codes = [other.code_of.get(label, other.n_items) for label in self.labels]
+        present = np.array(codes, np.int32)
+        return np.concatenate([present, ~present[::-1]])
+
     def encode(self, items: Items) -> list[int]:
         """The distinct codes of a collection of labels, or of one label. `Not(x)` gives `~code`."""
         return list(dict.fromkeys(map(self._encode_one, as_labels(items))))

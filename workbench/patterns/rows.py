@@ -12,6 +12,9 @@ from workbench.arrays import Array, contenders
 from workbench.catalogue import Catalogue
 from workbench.patterns.sets import Sets
 
+# The columns from which every measure of a rule follows.
+RULE_COUNTS = "count", "antecedent_count", "consequent_count"
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from workbench.arrays import Array
 from workbench.labels import Items
 from workbench.patterns import Sets
@@ -22,7 +24,8 @@ class Itemsets(Result):
         if "count" not in self.columns:
             return self.columns
         count = self.columns["count"]
-        return {"count": count, "support": count / len(self.catalogue)} | self.columns
+        with np.errstate(invalid="ignore"):  # There may be no baskets.
+            return {"count": count, "support": count / len(self.catalogue)} | self.columns
 
     def expand(self, limit: int | None = None) -> Itemsets:
         """Every frequent itemset with its count, from closed or non-derivable sets alone."""

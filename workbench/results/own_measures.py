@@ -8,21 +8,11 @@ from numpy.typing import ArrayLike
 
 from workbench.arrays import Array
 from workbench.measures.by_name import CORRECTIONS, FROM_BASKETS, MEASURES, SYNONYMS, known_name
-from workbench.patterns import Patterns
+from workbench.patterns import RULE_COUNTS, Patterns
+from workbench.results.evaluation import RECOMPUTED
 
 MeasureFunction = Callable[..., ArrayLike]
-RULE_COUNTS = "count", "antecedent_count", "consequent_count"
 _SIDES = "itemset", "antecedent", "consequent", "closure"
-_MINERS_COLUMNS = "level", "log_p", "lower", "upper"
-_TAKEN_NAMES = {
-    *MEASURES,
-    *CORRECTIONS,
-    *FROM_BASKETS,
-    *SYNONYMS,
-    *RULE_COUNTS,
-    *_SIDES,
-    *_MINERS_COLUMNS,
-}
 
 
 def depends_on_strata(name: str) -> bool:
@@ -32,8 +22,14 @@ def depends_on_strata(name: str) -> bool:
 
 
 def check_name(name: str) -> None:
-    if name in _TAKEN_NAMES:
+    if _is_taken(name):
         raise ValueError(f"{name} is a built-in column. Give your measure another name.")
+
+
+def _is_taken(name: str) -> bool:
+    """Whether `evaluate` would take a column of this name for one of its own, and recompute it."""
+    tables = MEASURES, CORRECTIONS, FROM_BASKETS, SYNONYMS, RECOMPUTED, RULE_COUNTS, _SIDES
+    return any(name.lower() in table for table in tables)
 
 
 def column_name(function: MeasureFunction) -> str:
@@ -41,7 +37,7 @@ def column_name(function: MeasureFunction) -> str:
     name = getattr(function, "__name__", "")
     if not name.isidentifier():
         return "measure"
-    return f"own_{name}" if name in _TAKEN_NAMES else name
+    return f"own_{name}" if _is_taken(name) else name
 
 
 def own_measure(result: Patterns, function: MeasureFunction) -> Array:

@@ -16,12 +16,11 @@ from workbench.catalogue import Catalogue
 from workbench.labels import Items
 from workbench.loading import Source, as_baskets
 from workbench.measures import Within, checked_within, measure
-from workbench.patterns import Origin, Rows, Sets
-from workbench.patterns.matching import positions_in
+from workbench.patterns import RULE_COUNTS, Origin, Rows, Sets
+from workbench.patterns.matching import distinct_rows, positions_in
 from workbench.patterns.ranking import as_scores, best_rows
 from workbench.results import display, evaluation, export, handoff
 from workbench.results.own_measures import (
-    RULE_COUNTS,
     MeasureFunction,
     check_name,
     column_name,
@@ -229,7 +228,7 @@ class Result:
         if len(self) != len(other):
             return False
         there = self._positions_in(other)
-        if (there < 0).any() or (other._positions_in(self) < 0).any():
+        if not np.array_equal(np.sort(there), np.arange(len(self))):
             return False
         ours, theirs = self.columns, other.columns
         shared = [name for name in RULE_COUNTS if name in ours and name in theirs]
@@ -257,7 +256,7 @@ class Result:
                     "together. Count both on the same ones: a | b.evaluate(a.data)."
                 )
         rows = Rows.concatenate([self._rows, *(other._rows for other in others)])
-        rows = rows.take(np.unique(positions_in(rows, self.catalogue, rows, self.catalogue)))
+        rows = distinct_rows(rows, self.catalogue)
         if not rows.columns:
             raise ValueError("These results have no column in common. Leave out verify=False.")
         ranked_by = self.origin.ranked_by

@@ -18,7 +18,7 @@ from workbench.kernels.rule_splitting import (
     split,
 )
 from workbench.measures import rule_measure
-from workbench.patterns import Rows, Sets
+from workbench.patterns import RULE_COUNTS, Rows, Sets
 from workbench.patterns.ranking import as_scores, rule_order
 from workbench.search.collectors import Best, Overflow, spell_out
 from workbench.search.depth_first import find_all, plan_search, run_search
@@ -228,7 +228,7 @@ class RuleSearch:
     def rows(self, pool: Pool, batches: list[Array], n: int) -> Rows:
         rules = self._best(pool, batches, n)
         counts = _counts(pool, rules)
-        columns = dict(zip(("count", "antecedent_count", "consequent_count"), counts, strict=True))
+        columns = dict(zip(RULE_COUNTS, counts, strict=True))
         if self.by != "count":
             columns[self.by] = self.measure(len(self.db), *counts)
         sides = {
