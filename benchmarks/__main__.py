@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from benchmarks.builds import Build
 from benchmarks.cells import prepare
 from benchmarks.contestants import PROGRAMS, peers
 from benchmarks.racing import races
@@ -21,6 +22,12 @@ def main() -> int:
     parser.add_argument("data", nargs="?", type=Path, help="FIMI files; generated if left out")
     parser.add_argument("--out", type=Path, default=Path("results/benchmark"))
     parser.add_argument("--only", default="", help="a regular expression, such as 'chess closed'")
+    parser.add_argument(
+        "--released",
+        type=lambda path: Build("released", Path(path)),
+        metavar="CHECKOUT",
+        help="an earlier version to time too",
+    )
     for option, (name, family) in PROGRAMS.items():
         parser.add_argument(
             f"--{option}", dest=option, type=Path, help=f"{name}, for {family} sets"

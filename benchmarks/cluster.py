@@ -32,13 +32,13 @@ _CHECKED = 100
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.cluster", description=__doc__)
     parser.add_argument("benchmark", choices=["memory", "spark"])
-    parser.add_argument("--baskets", type=int, help="30 million for memory, 5 million for spark")
+    parser.add_argument("--baskets", type=int, help="30 million for memory, a million for spark")
     parser.add_argument("--data", type=Path, help="a folder in which to keep the generated files")
     parser.add_argument("--level", type=float, default=1.05, help="for memory")
-    parser.add_argument("--min-support", type=float, default=0.018, help="for spark")
+    parser.add_argument("--min-support", type=float, default=0.003, help="for spark")
     parser.add_argument("--gigabytes", type=int, default=8, help="for spark: each side's memory")
     args = parser.parse_args()
-    n_baskets = args.baskets or {"memory": 30_000_000, "spark": 5_000_000}[args.benchmark]
+    n_baskets = args.baskets or {"memory": 30_000_000, "spark": 1_000_000}[args.benchmark]
     with TemporaryDirectory() as scratch:
         files = generate(args.data or Path(scratch), n_baskets)
         if args.benchmark == "memory":

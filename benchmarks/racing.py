@@ -1,29 +1,56 @@
 """Runs every contestant on each cell of one data set."""
 
 import argparse
+import os
+import pickle
 import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import workbench as wb
+from benchmarks.builds import CURRENT, WITHOUT_AVX512, Build
 from benchmarks.cells import Cell, cells_of
 from benchmarks.contestants import Contestant, ours, peers
 from benchmarks.timing import measure
-from workbench.threads import thread_count
 
 _LONGEST = 30.0
 
 
 def races(args: argparse.Namespace, name: str, file: Path) -> list[dict[str, Any]]:
+    """Every run on one data set: the peers and this build, and then the other builds."""
     cells = [cell for cell in cells_of(name, file, args.data) if re.search(args.only, str(cell))]
     if not cells:
         return []
+    rows = _race_cells(cells, file, ours(os.cpu_count()), peers(vars(args))[0])
+    rows = [row | {"build": CURRENT.name} for row in rows]
+    for build in [WITHOUT_AVX512, *([args.released] if args.released else [])]:
+        rows += [row | {"build": build.name} for row in _race_in(build, cells, file)]
+    return rows
+
+
+def _race_in(build: Build, cells: list[Cell], file: Path) -> list[dict[str, Any]]:
+    command = build.python("from benchmarks.racing import race_alone; race_alone()")
+    work = pickle.dumps((cells, file))
+    return pickle.loads(subprocess.check_output(command, input=work, env=build.environment))
+
+
+def race_alone() -> None:
+    """What another build's process does: time itself on the cells that it is sent."""
+    threads = os.cpu_count()
+    own = [each for each in ours(threads) if each.name == f"workbench/{threads}" and not each.full]
+    cells, file = pickle.load(sys.stdin.buffer)
+    pickle.dump(_race_cells(cells, file, own, []), sys.stdout.buffer)
+
+
+def _race_cells(
+    cells: list[Cell], file: Path, own: list[Contestant], others: list[Contestant]
+) -> list[dict[str, Any]]:
     with open(file) as lines:
         starts = {"file": file, "lists": [list(map(int, line.split())) for line in lines]}
-    contestants = ours(thread_count()), peers(vars(args))[0]
-    return [row for cell in cells for row in race(cell, starts, *contestants)]
+    return [row for cell in cells for row in race(cell, starts, own, others)]
 
 
 def race(

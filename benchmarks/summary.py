@@ -4,72 +4,71 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import gmean
 
 from workbench.plots.style import new_figure
 
 FAMILIES = "frequent", "closed", "maximal", "rules", "non_derivable", "collective"
 
 
-def ratios(runs: pd.DataFrame, full: bool) -> pd.DataFrame:
-    """For each cell, the correct peer that comes closest to us from its own starting point."""
-    runs = runs[runs["agrees"] & (runs["full"] == full)]
-    is_ours = runs["contestant"].str.startswith("workbench")
-    own, keys = runs[is_ours], ["cell", "start"]
-    threads = own["contestant"].str.removeprefix("workbench/").astype(int)
-    table = runs[~is_ours].merge(own[threads == threads.max()], on=keys, suffixes=("_peer", ""))
-    single = own[threads == 1].set_index(keys)["seconds"].rename("seconds_one_thread")
-    table = table.join(single, on=keys)
-    # Memory is set beside pyfim's, so it is taken from where pyfim starts.
-    from_lists = own[(threads == threads.max()) & (own["start"] == "lists")].set_index("cell")
-    table["megabytes"] = table["cell"].map(from_lists["megabytes"])
+def ratios(runs: pd.DataFrame, own: pd.Series, full: bool = False) -> pd.DataFrame:
+    """For each cell, our run in `own` beside the correct peer that comes closest to it.
+
+    Both have the same starting point: lists, or the file.
+    """
+    valid = runs["agrees"] & (runs["full"] == full)
+    peers = runs[valid & ~runs["contestant"].str.startswith("workbench")]
+    table = peers.merge(runs[valid & own], on=["cell", "start"], suffixes=("_peer", ""))
     table["ratio"] = table["seconds_peer"] / table["seconds"]
-    table["ratio_one_thread"] = (
-        (table["seconds_peer"] / table["seconds_one_thread"])
-        .groupby(table["cell"])
-        .transform("min")
-    )
-    return table.loc[table.groupby("cell", sort=False)["ratio"].idxmin()]
+    return table.loc[table.groupby("cell", sort=False)["ratio"].idxmin()].set_index("cell")
+
+
+def cell_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row for each cell. Every ratio is the time of the fastest peer over ours."""
+    threads = pd.to_numeric(runs["contestant"].str.extract(r"workbench/(\d+)")[0])
+    all_threads, is_current = threads == threads.max(), runs["build"] == "current"
+    best = ratios(runs, all_threads & is_current)
+    framed = ratios(runs, all_threads & is_current, full=True)
+    from_lists = runs[all_threads & is_current & ~runs["full"] & (runs["start"] == "lists")]
+    columns = {
+        "family": best["family"],
+        "patterns": best["patterns"].astype(int),
+        "peer": best["contestant_peer"],
+        "peer_ms": 1000 * best["seconds_peer"],
+        "our_ms": 1000 * best["seconds"],
+        "ratio": best["ratio"],
+        "ratio_one_thread": ratios(runs, (threads == 1) & is_current)["ratio"],
+        "ratio_without_avx512": ratios(runs, runs["build"] == "without AVX-512")["ratio"],
+        "ratio_released": ratios(runs, runs["build"] == "released")["ratio"],
+        "ratio_to_frame": framed["ratio"],
+        "our_mb": from_lists.set_index("cell")["megabytes"],
+        "to_frame_mb": framed["megabytes"],
+        "pyfim_full_mb": framed["megabytes_peer"],
+    }
+    return pd.DataFrame(columns, index=best.index)
 
 
 def summarise(runs: pd.DataFrame, out: Path) -> str:
-    counted, full = ratios(runs, False), ratios(runs, True)
-    if counted.empty:
+    """The table of families. It also writes `cells.csv` and `ratios.png`."""
+    cells = cell_table(runs)
+    if cells.empty:
         return "No peer ran, so there are no ratios. Our own times are in runs.csv."
-    groups = [(name, counted[counted["family"] == name]) for name in FAMILIES]
-    groups += [("all", counted), ("through to_frame()", full)]
-    overview = [
-        [
-            name,
-            len(t),
-            *(
-                f"{x:.1f}×"
-                for x in (gmean(t["ratio"]), t["ratio"].min(), gmean(t["ratio_one_thread"]))
-            ),
-        ]
-        for name, t in groups
-        if len(t)
-    ]
-    framed = full.set_index("cell").reindex(counted["cell"])
-    cells = [
-        [
-            row.cell,
-            f"{row.patterns:,.0f}",
-            row.contestant_peer,
-            *(f"{1000 * x:,.0f}" for x in (row.seconds_peer, row.seconds, row.seconds_one_thread)),
-            f"{row.ratio:.1f}×",
-            f"{frame.ratio:.1f}×",
-            *(f"{x:,.0f}" for x in (row.megabytes, frame.megabytes, frame.megabytes_peer)),
-        ]
-        for row, frame in zip(counted.itertuples(), framed.itertuples(), strict=True)
-    ]
-    names = "Cell|Patterns|Fastest peer|Peer, ms|Ours, ms|One thread, ms|Ratio|Frame ratio"
-    names += "|Ours, MB|Frame, MB|pyfim full, MB"
-    text = _markdown(["Family", "Cells", "Ratio", "Worst cell", "One thread"], overview)
-    text += "\n\n" + _markdown(names.split("|"), cells) + "\n"
-    (out / "summary.md").write_text(text, encoding="utf-8")
-    _plot(counted, out / "ratios.png")
-    return text
+    cells.round(2).to_csv(out / "cells.csv", lineterminator="\n")
+    _plot(cells, out / "ratios.png")
+    groups = {name: cells[cells["family"] == name] for name in FAMILIES} | {"all": cells}
+    others = ["ratio_one_thread", "ratio_without_avx512", "ratio_released", "ratio_to_frame"]
+    rows = []
+    for name, group in groups.items():
+        if len(group):
+            figures = [group["ratio"].median(), _mean(group["ratio"]), group["ratio"].min()]
+            figures += [_mean(group[column]) for column in others]
+            rows.append([name, len(group), *(f"{figure:.1f}×" for figure in figures)])
+    names = ["Family", "Cells", "Median", "Mean", "Worst cell", "One thread", "Without AVX-512"]
+    return _markdown([*names, "Released", "`to_frame()`"], rows)
+
+
+def _mean(ratios: pd.Series) -> float:
+    """The geometric mean of those that were measured."""
+    return np.exp(np.log(ratios).mean())
 
 
 def _markdown(names: list[str], rows: list[list[object]]) -> str:
@@ -88,7 +87,7 @@ def _plot(table: pd.DataFrame, path: Path) -> None:
             values, row + spread, s=16, alpha=0.7, color="C0", label="one cell" * (not row)
         )
         axes.scatter(
-            gmean(values), row, marker="|", s=420, color="black", label="geometric mean" * (not row)
+            np.median(values), row, marker="|", s=420, color="black", label="median" * (not row)
         )
     axes.axvline(1, color="grey", linestyle="--")
     axes.set_xscale("log")

@@ -18,8 +18,6 @@ from typing import Any, NamedTuple
 
 from benchmarks.cells import Cell
 from benchmarks.contestants import Contestant
-from workbench.progress import PROGRESS_VARIABLE
-from workbench.threads import THREADS_VARIABLE
 
 _REPEATS = 5
 
@@ -31,7 +29,7 @@ class Timing(NamedTuple):
 
 
 def measure(
-    contestant: Contestant, source: Any, cell: Cell, patience: float, enough: float = 2.0
+    contestant: Contestant, source: Any, cell: Cell, patience: float, enough: float = 1.0
 ) -> Timing | None:
     """The best of a few runs, or None if the first fails or takes more than `patience` seconds.
 
@@ -57,9 +55,9 @@ def _repeat(
     contestant: Contestant, source: Any, cell: Cell, enough: float, sender: Connection
 ) -> None:
     os.setpgid(0, 0)
-    os.environ[PROGRESS_VARIABLE] = "0"
+    os.environ["WORKBENCH_PROGRESS"] = "0"
     if threads := contestant.name.partition("workbench/")[2]:
-        os.environ[THREADS_VARIABLE] = threads  # Loading and sorting too.
+        os.environ["WORKBENCH_THREADS"] = threads  # Loading and sorting too.
     gc.disable()
     with suppress(AttributeError):  # Or a call would reuse freed memory, and seem to add none.
         ctypes.CDLL(None).malloc_trim(0)

@@ -148,7 +148,7 @@ def test_split_counts_the_patterns_in_the_other_baskets(mine, shop):
     ("python", "shell"),
     [
         ("Give min_count or top=5.", "Give --min-count or --top 5."),
-        ("Use header=False, item='Product name'.", "Use --no-header, --item 'Product name'."),
+        ("Use header=False, item='Product name'.", "Use --no-header --item 'Product name'."),
         ("No item is called 'top=3', in {top=4}.", "No item is called 'top=3', in {top=4}."),
         ("The file's top item= is wrong.", "The file's top --item is wrong."),
     ],

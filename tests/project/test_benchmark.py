@@ -17,6 +17,8 @@ def test_a_ratio_is_against_the_closest_correct_peer_from_its_own_start(tmp_path
     ]
     frame = pd.DataFrame(runs, columns=["contestant", "start", "agrees", "seconds"])
     frame = frame.assign(cell="x closed 2", family="closed", full=False, patterns=7, megabytes=1)
+    frame = frame.assign(build="current")
     lines = summarise(frame, tmp_path).splitlines()
-    assert "| all | 1 | 4.0× | 4.0× | 2.0× |" in lines
-    assert lines[-1].startswith("| x closed 2 | 7 | program | 8,000 | 2,000 | 4,000 | 4.0× |")
+    assert lines[-1].startswith("| all | 1 | 4.0× | 4.0× | 4.0× | 2.0× |")
+    cell = pd.read_csv(tmp_path / "cells.csv").iloc[0]
+    assert cell[["peer", "peer_ms", "our_ms"]].tolist() == ["program", 8000, 2000]

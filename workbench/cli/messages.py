@@ -7,10 +7,10 @@ from collections.abc import Collection
 
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 _SINGLE = rf"{_QUOTED}|True\b|False\b|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e-?\d+)?\b"
-_LITERAL = rf"{_SINGLE}|\[(?:(?:{_SINGLE})(?:, )?)+\]"
+_LITERAL = rf"{_SINGLE}|\[(?:(?:{_SINGLE})(?:, )?)*\]"
 _ARGUMENT = rf"(?<![\w-])(?P<name>[a-z_]+)(?P<is>=(?P<value>{_LITERAL})?)?"
 # A label in quotes or braces is matched first, so that one such as 'level=3' is left alone.
-_TOKEN = re.compile(rf"{_QUOTED}|\{{[^}}]*\}}|{_ARGUMENT}")
+_TOKEN = re.compile(rf"{_QUOTED}|\{{[^}}]*\}}|{_ARGUMENT}(?P<comma>, (?=[a-z_]+=))?")
 
 
 def flag(name: str) -> str:
@@ -29,7 +29,10 @@ def with_flags(message: str, options: Collection[str]) -> str:
         # A plain word, such as "level", is an argument only when a value follows it.
         if name not in options or not (found["is"] or "_" in name):
             return found[0]
-        return _with_value(name, ast.literal_eval(found["value"])) if found["value"] else flag(name)
+        if not found["value"]:
+            return flag(name) + (found["comma"] or "")
+        typed = _with_value(name, ast.literal_eval(found["value"]))
+        return f"{typed} " if found["comma"] else typed
 
     return _TOKEN.sub(reworded, message)
 
