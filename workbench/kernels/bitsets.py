@@ -2,9 +2,15 @@
 
 from typing import NamedTuple
 
+from llvmlite.ir import IntType, IRBuilder, Value, VectorType
+from numba.core import cgutils
+
 from workbench.arrays import Array
 from workbench.kernels.jit import inline, kernel, step
-from workbench.kernels.machine import Pointer, at, lowest_bit
+from workbench.kernels.machine import LANES, Pointer, at, lowest_bit, operation, procedure
+
+_WORD = IntType(64)
+_VECTOR = VectorType(_WORD, LANES)
 
 
 class Vertical(NamedTuple):
@@ -59,3 +65,27 @@ def _fill(baskets: Pointer, n_baskets: int, width: int, bitset: Pointer) -> None
     for place in range(n_baskets):
         basket = baskets[place]
         bitset[basket >> 6] |= 1 << (basket & 63)
+
+
+@procedure
+def toggle(builder: IRBuilder, target: Value, other: Value) -> None:
+    """Flip the bits of one vector that another has set."""
+    places = [builder.bitcast(words, _VECTOR.as_pointer()) for words in (target, other)]
+    flipped = builder.xor(*(builder.load(place, align=8) for place in places))
+    builder.store(flipped, places[0], align=8)
+
+
+@operation(bool)
+def intersect_vectors(
+    builder: IRBuilder, out: Value, vectors: Value, rows: Value, n_rows: Value
+) -> Value:
+    """Store the bits that the given rows of `vectors` share. Returns whether there is any."""
+    vectors = builder.bitcast(vectors, _VECTOR.as_pointer())
+    shared = cgutils.alloca_once_value(builder, _VECTOR([-1] * LANES))
+    with cgutils.for_range(builder, n_rows) as loop:
+        row = builder.load(builder.gep(rows, [loop.index]))
+        vector = builder.load(builder.gep(vectors, [row]), align=8)
+        builder.store(builder.and_(builder.load(shared), vector), shared)
+    builder.store(builder.load(shared), builder.bitcast(out, _VECTOR.as_pointer()), align=8)
+    filled = builder.icmp_unsigned("!=", builder.load(shared), _VECTOR(None))
+    return builder.icmp_unsigned("!=", builder.bitcast(filled, IntType(LANES)), IntType(LANES)(0))

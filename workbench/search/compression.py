@@ -1,0 +1,130 @@
+"""A greedy search for the code table that describes the baskets in the fewest bits.
+
+Like Slim, it adds unions of codes that are used together, and prunes the sets that stop paying.
+Slim estimates every union afresh after each one that it adds. This search does so once a round,
+and in a round it adds every union whose true gain clears a bar, which falls from round to round.
+"""
+
+from collections.abc import Generator, Iterator
+from math import log
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.search.code_table import Compressor, removals
+from workbench.threads import drive
+
+_BAR_FALL = 0.7  # Each round's bar, as a share of the last one's.
+_LEEWAY = 0.5  # Estimates are rough, so a union is tried if its estimate is this share of the bar.
+_LOW_BAR = 2.0  # From here the bar drops to `_NO_GAIN`.
+_NO_GAIN = 1e-4  # More bits than rounding can account for.
+_NEGLIGIBLE = 1e-5  # The search ends when a round at the lowest bar gains this share of the bits.
+_RECHECK_AT = 0.9  # A set is tried for removal again when its usage has fallen to this share.
+_SPARE_ROOM = 10
+_QUICK_WORK = 1_000_000_000  # About a second's.
+_MOST_TRIED = 2_000  # Unions in a round, besides four for each set in the table.
+
+
+def compress(table: Compressor, top: int | None, threads: int) -> Array:
+    """Fill the table, with `top` sets at most. Returns the bits that each of its sets saves."""
+    search = _Search(table, top, threads)
+    drive([search.run()], "Compressing", lambda: search.progress)
+    return search.savings
+
+
+class _Search:
+    """Its methods yield wherever the search may be stopped."""
+
+    def __init__(self, table: Compressor, top: int | None, threads: int) -> None:
+        self.table, self.top, self.threads = table, top, threads
+        self.progress, self.savings = 0.0, np.empty(0)
+        self._known_gains: dict[tuple[int, int, int], float] = {}
+        self._usage_when_checked = np.empty(0)
+
+    def run(self) -> Iterator[None]:
+        # A long set is built from shorter ones, which need room in the table on the way.
+        room = None if self.top is None else 2 * self.top + _SPARE_ROOM
+        yield from self._descend(_BAR_FALL * self._highest_estimate(), room)
+        # Early choices shape the late ones. Building again on the strongest sets mends some.
+        n_kept = self.top or len(self.table.sets) // 4
+        if self.top or self.table.work < _QUICK_WORK:
+            weakest = yield from self._trim(n_kept)
+            self._known_gains.clear()
+            yield from self._descend(weakest, self.top)
+        yield from self._finish()
+
+    def _descend(self, first_bar: float, room: int | None) -> Iterator[None]:
+        """Lower the bar until nothing gains, or until what gains would find no room."""
+        bar = first_bar
+        while True:
+            bar = bar if bar > _LOW_BAR else _NO_GAIN
+            bits_before = self.table.bits()
+            yield from self._add_unions(bar)
+            yield from self._prune()
+            weakest = yield from self._trim(room)
+            if bar < weakest * _LEEWAY:
+                return
+            if bar == _NO_GAIN and self.table.bits() >= bits_before * (1 - _NEGLIGIBLE):
+                return
+            if bar > _LOW_BAR:
+                self.progress = log(first_bar / bar) / log(first_bar)
+            bar *= _BAR_FALL
+
+    def _highest_estimate(self) -> float:
+        # A high floor leaves out the rare items, and with them most of the pairs.
+        floor = float(self.table.db.item_counts.max())
+        while not len(best := self.table.best_unions(1, floor, self.threads)):
+            if floor < _LOW_BAR:
+                return 0.0
+            floor /= 4
+        return float(best["estimate"][0])
+
+    def _add_unions(self, bar: float) -> Iterator[None]:
+        n_wanted = _MOST_TRIED + 4 * len(self.table.sets)
+        unions = self.table.best_unions(n_wanted, bar * _LEEWAY, self.threads)
+        # A union that fell short is tried again once the bar is lower, or its parts' use changes.
+        known = [self._known_gains.get(key, np.inf) for key in _keys(unions)]
+        unions = unions[np.array(known) > bar]
+        yield from self.table.try_changes(unions, bar)
+        self._known_gains.update(zip(_keys(unions), unions["gain"].tolist(), strict=True))
+
+    def _prune(self) -> Iterator[None]:
+        """Remove the sets that no longer pay, among the new ones and those that lost usage."""
+        usage, sets = self.table.codes["usage"].copy(), self.table.sets
+        checked = np.full(len(usage), np.inf)
+        checked[: len(self._usage_when_checked)] = self._usage_when_checked
+        doubted = sets[usage[sets] < checked[sets] * _RECHECK_AT]
+        least_used_first = doubted[np.argsort(usage[doubted], kind="stable")]
+        yield from self.table.try_changes(removals(least_used_first), -_NO_GAIN)
+        checked[doubted] = usage[doubted]
+        self._usage_when_checked = np.maximum(checked, usage)
+
+    def _trim(self, room: int | None) -> Generator[None, None, float]:
+        """Remove the weakest sets past `room`. Returns the most that one of them saved, or 0."""
+        weakest = 0.0
+        while room is not None and (excess := len(self.table.sets) - room) > 0:
+            yield from self._measure_savings()
+            rows = np.argsort(self.savings, kind="stable")[:excess]
+            weakest = float(self.savings[rows[-1]])
+            # A set stays for now if the removal of others makes it save more.
+            doomed = removals(self.table.sets[rows])
+            yield from self.table.try_changes(doomed, -weakest - _NO_GAIN)
+        return weakest
+
+    def _finish(self) -> Iterator[None]:
+        """Prune until every set saves something."""
+        while True:
+            yield from self._measure_savings()
+            useless = self.table.sets[self.savings < _NO_GAIN]
+            if not len(useless):
+                return
+            yield from self.table.try_changes(removals(useless), -_NO_GAIN)
+
+    def _measure_savings(self) -> Iterator[None]:
+        changes = removals(self.table.sets)
+        yield from self.table.try_changes(changes, np.inf)
+        self.savings = -changes["gain"]
+
+
+def _keys(unions: Array) -> list[tuple[int, int, int]]:
+    return unions[["first", "second", "together"]].tolist()
