@@ -69,6 +69,7 @@ def _chart(jobs: Sequence[Job], sweep: Sweep, x: str, values: Values) -> Chart:
     figure = curves(points, "x", "y", "line", x_scale="log" if is_wide else "linear")
     axes = figure.axes[0]
     axes.set(xlabel=as_text(x), ylabel=as_text(values.heading))
+    figure.legends[0].set_visible(bool(others))
     if len(names):
         axes.set_xticks(range(len(names)), [as_text(name, 24) for name in names])
     elif points["x"].dtype.kind == "i" and not is_wide:

@@ -2,7 +2,7 @@
 
 const PRINTED_WIDTH = 670; // A4 within its margins, in pixels.
 const PRINTED_SCALE = 0.85;
-const LONG_NAME = 16;
+const LONG_TEXT = 16;
 
 function hintWhileCut(box, content, text) {
   const hint = Object.assign(document.createElement("p"), { className: "hint", textContent: text, hidden: true });
@@ -14,6 +14,16 @@ function hintWhileCut(box, content, text) {
   });
   observer.observe(box);
   observer.observe(content);
+}
+
+// Once a table has to scroll anyway, its columns of long text need not be squeezed.
+function markLongText(table) {
+  const [heads, ...rows] = [...table.rows].map((row) => [...row.cells]);
+  heads?.forEach((head, at) => {
+    const isLong = rows.some((cells) => cells[at]?.textContent.length > LONG_TEXT);
+    head.classList.toggle("long-text", isLong);
+    if (at === 0) table.classList.toggle("long-names", isLong);
+  });
 }
 
 function scaleForPrint(table) {
@@ -29,8 +39,7 @@ for (const table of tables) {
     table.before(box);
     box.append(table);
   }
-  const names = [...table.rows].map((row) => row.cells[0]?.textContent ?? "");
-  table.classList.toggle("long-names", names.some((name) => name.length > LONG_NAME));
+  markLongText(table);
   hintWhileCut(table.closest(".wb-scroll"), table, "Scroll sideways for more columns →");
 }
 for (const formula of document.querySelectorAll('math[display="block"]')) {
