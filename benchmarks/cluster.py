@@ -35,7 +35,7 @@ def main() -> int:
     parser.add_argument("--baskets", type=int, help="30 million for memory, a million for spark")
     parser.add_argument("--data", type=Path, help="a folder in which to keep the generated files")
     parser.add_argument("--level", type=float, default=1.05, help="for memory")
-    parser.add_argument("--min-support", type=float, default=0.003, help="for spark")
+    parser.add_argument("--min-support", type=float, default=0.0025, help="for spark")
     parser.add_argument("--gigabytes", type=int, default=8, help="for spark: each side's memory")
     args = parser.parse_args()
     n_baskets = args.baskets or {"memory": 30_000_000, "spark": 1_000_000}[args.benchmark]

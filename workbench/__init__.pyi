@@ -19,7 +19,9 @@ from .mine import non_derivable as non_derivable
 from .mine import profile as profile
 from .mine import rules as rules
 from .mine.families.compare import compare as compare
+from .mine.families.compressing import compressing as compressing
 from .mine.families.dependencies import dependencies as dependencies
+from .mine.families.self_sufficient import self_sufficient as self_sufficient
 from .mine.one_itemset import bounds as bounds
 from .mine.one_itemset import strength as strength
 from .mine.own_patterns import itemsets as itemsets

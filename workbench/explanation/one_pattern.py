@@ -7,7 +7,7 @@ from functools import cached_property
 from html import escape
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -94,12 +94,12 @@ class Explanation:
             self.position, self.why_absent = verdict(db, result, sides)
 
     @cached_property
-    def baskets(self) -> list[Any]:
+    def baskets(self) -> list[Label]:
         """The ids of the baskets that hold the whole pattern."""
         return self._ids(np.flatnonzero(self._agrees))
 
     @cached_property
-    def counter_examples(self) -> list[Any]:
+    def counter_examples(self) -> list[Label]:
         """The ids of the baskets that hold only some of an itemset, or only a rule's antecedent."""
         return self._ids(np.flatnonzero(self._counters))
 
@@ -133,7 +133,7 @@ class Explanation:
         names = [", ".join(map(label_text, self._db.decode(cell))) for cell in product(*codes)]
         return names, cell_counts(self._db, self._sides[0]).ravel()
 
-    def _ids(self, positions: Array) -> list[Any]:
+    def _ids(self, positions: Array) -> list[Label]:
         ids = self._db.take(positions).ids
         return list(ids.tolist() if hasattr(ids, "tolist") else ids)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 
@@ -61,7 +60,7 @@ class Sets:
     def __len__(self) -> int:
         return len(self._indptr) - 1 if self._picked is None else len(self._picked)
 
-    def __getitem__(self, row: Any) -> Array:
+    def __getitem__(self, row: int | np.integer) -> Array:
         source = range(len(self))[row] if self._picked is None else self._picked[row]
         return self._items[self._indptr[source] : self._indptr[source + 1]]
 

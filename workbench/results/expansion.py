@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from workbench.errors import TooManyPatterns
+from workbench.labels import Items
 from workbench.patterns import Origin, Patterns, Rows, Sets
 from workbench.patterns.set_index import SetIndex
 from workbench.search.collectors import Overflow
@@ -39,7 +39,7 @@ def expand(summary: Patterns, limit: int | None) -> tuple[Origin, Rows]:
     return query.origin(), rows
 
 
-def look_up(summary: Patterns, items: Any) -> int | None:
+def look_up(summary: Patterns, items: Items) -> int | None:
     _check_lossless(summary, "count()")
     codes = sorted(summary.catalogue.encode(items))
     if not codes:
@@ -139,11 +139,11 @@ class _Derived(NonDerivable):
             counts = self.listed[length].values_of(np.sort(self.codes(candidates), axis=1))
         # Shallow rules are cheap, and settle most sets.
         for depth in range(2, int(min(self.depth, length)) + 1):
-            if not len(open_ := np.flatnonzero(counts < 0)):
+            if not len(unsettled := np.flatnonzero(counts < 0)):
                 break
-            lower, upper = self.bounds(candidates.take(open_), depth)
+            lower, upper = self.bounds(candidates.take(unsettled), depth)
             is_settled = (lower == upper) | (upper < self.query.least_count)
-            counts[open_[is_settled]] = upper[is_settled]
+            counts[unsettled[is_settled]] = upper[is_settled]
         candidates.columns["count"] = counts.astype(np.int32)
         return self.frequent(candidates)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -87,7 +87,7 @@ def to_spmf(result: Patterns, path: str | os.PathLike[str] | None = None) -> str
     return None
 
 
-def _spmf_blocks(result: Patterns) -> Iterator[Any]:
+def _spmf_blocks(result: Patterns) -> Iterator[bytes]:
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -115,7 +115,9 @@ def _spmf_blocks(result: Patterns) -> Iterator[Any]:
     is_rules, values = "itemset" not in result.sides, result.numbers()
     sides = ["antecedent", "consequent"] if is_rules else ["itemset"]
     for rows in batches(len(result)):
-        parts = [p for s in sides for p in (" ==> ", spelling.joined(result.sides[s], rows, " "))]
+        parts = []
+        for side in sides:
+            parts += [" ==> ", spelling.joined(result.sides[side], rows, " ")]
         for name in _SPMF_TAGS if is_rules else ["count"]:
             parts += [f" #{_SPMF_TAGS[name]}: ", number_column(values[name][rows])]
         lines = concatenated(*parts[1:], "\n")

@@ -22,6 +22,8 @@ def depends_on_strata(name: str) -> bool:
 
 
 def check_name(name: str) -> None:
+    if not name.isidentifier():
+        raise ValueError(f"Name a measure with letters, digits and underscores, not {name!r}.")
     if _is_taken(name):
         raise ValueError(f"{name} is a built-in column. Give your measure another name.")
 

@@ -52,7 +52,7 @@ def _from_version_1(description: dict[str, Any]) -> dict[str, Any]:
     return description | {"ranked_by": ranked_by, "summary": {}, "evaluated": False, "strata": {}}
 
 
-def _rebuild(description: dict[str, Any], table: Any) -> Result:
+def _rebuild(description: dict[str, Any], table: pa.Table) -> Result:
     catalogue = Catalogue(
         from_json(description["labels"]),
         np.array(description["item_counts"], np.int64).reshape(len(description["labels"])),
@@ -89,7 +89,7 @@ def _rebuild(description: dict[str, Any], table: Any) -> Result:
     return (Itemsets if "itemset" in sides else Rules).from_rows(origin, rows)
 
 
-def _read_parquet(path: Path) -> tuple[str, Any] | None:
+def _read_parquet(path: Path) -> tuple[str, pa.Table] | None:
     from pyarrow import parquet
 
     metadata = parquet.read_metadata(path)

@@ -98,7 +98,7 @@ def _write_parquet(
 ) -> None:
     from pyarrow import parquet
 
-    def table(rows: slice) -> Any:
+    def table(rows: slice) -> pa.Table:
         columns = [spelling.lists(sets, rows) for sets in result.sides.values()]
         columns += [number_column(values[rows]) for values in numbers.values()]
         return pa.Table.from_arrays(columns, [*result.sides, *numbers])

@@ -4,7 +4,6 @@ Arrays are built from buffers, because `pyarrow.array` imports pandas and `workb
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -31,14 +30,14 @@ class Spelling:
         self.names = _distinct(list(map(write, result.catalogue.decode(self.codes))))
         self._arrow_names = text_column(self.names)
 
-    def lists(self, sets: Sets, rows: slice) -> Any:
+    def lists(self, sets: Sets, rows: slice) -> pa.Array:
         """Some rows of `sets`, as lists of dictionary-encoded names."""
         indptr = sets.indptr[rows.start : rows.stop + 1]
         places = number_column(self._place[sets.items[indptr[0] : indptr[-1]]])
         names = pa.DictionaryArray.from_arrays(places, self._arrow_names, safe=False)
         return pa.LargeListArray.from_arrays(number_column(indptr - indptr[0]), names)
 
-    def joined(self, sets: Sets, rows: slice, separator: str) -> Any:
+    def joined(self, sets: Sets, rows: slice, separator: str) -> pa.Array:
         """Some rows of `sets`, each as one text."""
         lists = self.lists(sets, rows).cast(pa.large_list(pa.large_string()))
         return pc.binary_join(lists, text_column([separator])[0])
@@ -64,19 +63,19 @@ def batches(n_rows: int) -> Iterator[slice]:
         yield slice(start, min(start + _BATCH_ROWS, n_rows))
 
 
-def number_column(values: Array) -> Any:
+def number_column(values: Array) -> pa.Array:
     buffer = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
-def text_column(texts: Sequence[str]) -> Any:
+def text_column(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode() for text in texts]
     ends = offsets(np.array(list(map(len, encoded)), np.int64))
     buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
 
 
-def concatenated(*parts: Any) -> Any:
+def concatenated(*parts: str | pa.Array) -> pa.Array:
     """Fixed texts and columns, put end to end in each row."""
     texts = [
         text_column([part])[0] if isinstance(part, str) else part.cast(pa.large_string())
@@ -85,11 +84,11 @@ def concatenated(*parts: Any) -> Any:
     return pc.binary_join_element_wise(*texts)
 
 
-def to_sets(chunks: Sequence[Any], names: Sequence[str], codes: Array) -> Sets:
+def to_sets(chunks: Sequence[pa.Array], names: Sequence[str], codes: Array) -> Sets:
     """Sets from Arrow lists of names. A name that is not among `names` raises ArrowInvalid."""
     known, parts = text_column(names), []
     for lists in chunks:
-        spelt = lists.flatten().dictionary_encode()
-        places = pc.index_in(spelt.dictionary, known).take(spelt.indices).to_numpy()
+        encoded = lists.flatten().dictionary_encode()
+        places = pc.index_in(encoded.dictionary, known).take(encoded.indices).to_numpy()
         parts.append(Sets(offsets(lists.value_lengths().to_numpy()), codes[places]))
     return Sets.concatenate(parts)

@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -68,7 +68,7 @@ def write(
     write_table(file, result, spelling, numbers, extra)
 
 
-def read(path: Path) -> tuple[str, Any] | None:
+def read(path: Path) -> tuple[str, pa.Table] | None:
     """The description and the table, or None if the file is not a saved result."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         names = file.readline(1 << 20).rstrip("\n").split(",")
@@ -91,7 +91,7 @@ def read(path: Path) -> tuple[str, Any] | None:
     return "".join(text for _, text in parts), patterns
 
 
-def split_names(cells: Any, names: Sequence[str]) -> Any:
+def split_names(cells: pa.Array, names: Sequence[str]) -> pa.Array:
     """Lists of names from cells such as `{jam, "salt, sea"}`."""
     inner = pc.utf8_slice_codeunits(cells, 1, -1)
     if any(", " in name for name in names):

@@ -2,10 +2,10 @@
 
 import math
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Integral
 from typing import Any, Self, TypedDict
 
 import numpy as np
@@ -35,7 +35,11 @@ class Constraints(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Query:
-    """One call of a miner. `min_count` is None if no support threshold was given."""
+    """One call of a miner.
+
+    `db` is `Transactions`, or `cluster.Partitioned`. `parameters` are the arguments as given.
+    `min_count` is None if there is no support threshold. `include` and `exclude` are item codes.
+    """
 
     family: str
     db: Any
@@ -53,7 +57,7 @@ class Query:
 
     @classmethod
     def parse(
-        cls, family: str, db: Catalogue, arguments: dict[str, Any], constraints: Constraints
+        cls, family: str, db: Catalogue, arguments: Mapping[str, object], constraints: Constraints
     ) -> Self:
         """`arguments` are the miner's own, with None for those not given."""
         if unknown := sorted(constraints.keys() - Constraints.__optional_keys__):
@@ -112,6 +116,7 @@ class Query:
         return bool(self.shortest > 1 or self.longest < UNBOUNDED or self.include or self.exclude)
 
     def but(self, **changes: Any) -> Self:
+        """The query with other fields."""
         return replace(self, **changes)
 
     def given(self, **parameters: Any) -> Self:
@@ -120,6 +125,7 @@ class Query:
         return self.but(parameters=self.parameters | parameters, min_count=min_count)
 
     def without(self, *names: str) -> Self:
+        """The query as if these arguments had not been given."""
         parameters = {name: value for name, value in self.parameters.items() if name not in names}
         min_count = None if "min_count" in names else self.min_count
         return self.but(parameters=parameters, min_count=min_count)
@@ -169,14 +175,15 @@ def share(name: str, value: object, hint: str = "") -> Fraction:
     return fraction
 
 
-def whole_number(given: dict[str, Any], name: str, least: int = 1) -> int | None:
+def whole_number(given: Mapping[str, object], name: str, least: int = 1) -> int | None:
     value = given.get(name)
     if value is None:
         return None
-    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if isinstance(value, bool) or not whole or value < least:
+    if isinstance(value, np.integer) or (isinstance(value, float) and value.is_integer()):
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, int) or value < least:
         raise ValueError(f"{name} must be a whole number of {least} or more, not {value!r}.")
-    return min(int(value), UNBOUNDED)
+    return min(value, UNBOUNDED)
 
 
 def switch(name: str, value: object, default: bool) -> bool | None:
@@ -198,7 +205,7 @@ def _plain(value: object) -> object:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _count_threshold(given: dict[str, Any], n_baskets: int) -> int | None:
+def _count_threshold(given: Mapping[str, object], n_baskets: int) -> int | None:
     if "min_support" not in given:
         return whole_number(given, "min_count")
     if "min_count" in given:
