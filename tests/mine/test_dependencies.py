@@ -106,6 +106,9 @@ def test_long_rules_are_found_with_any_top_and_threads(seed, n_baskets):
         [baskets, sparse(baskets)], [(1, 1), (7, 3), (40, 2), (None, 1)]
     ):
         assert_listed(wb.dependencies(db, top, negations=True, threads=threads), expected, top)
+    for item in 2, 6:
+        holding = {rule: p for rule, p in expected.items() if item in sum(rule, ())}
+        assert_listed(wb.dependencies(baskets, 15, negations=True, include=item), holding, 15)
 
 
 @settings(max_examples=60)
@@ -205,7 +208,7 @@ def test_explain_says_why_a_difference_is_missing():
 def test_an_empty_answer_says_why(shop):
     assert "there is one with log p" in wb.dependencies(shop, max_log_p=-50).why_empty
     assert "No item makes" in wb.dependencies([["a"], ["b"]]).why_empty
-    assert "No itemset has a higher support" in wb.compare(shop, shop).why_empty
+    assert "No item has a higher support" in wb.compare(shop, shop).why_empty
 
 
 def test_results_are_saved_and_evaluated(shop, tmp_path):

@@ -11,20 +11,21 @@ from workbench.measures import contingency
 from workbench.measures.derivation import cell_counts, subset_counts
 from workbench.mine.question import Question, Reasons
 from workbench.patterns import Rows
+from workbench.results import Result
 from workbench.search.collectors import Overflow
 from workbench.search.dependency_passes import DependencySearch, Goal, TooLong
 from workbench.search.query import Query, exact
 from workbench.transactions import Transactions
 
 _GROWTH = 8
-_MOST_UNFILTERED = 1 << 19
+_MOST_UNFILTERED = 100_000
 _MOST_ITEMS_EXPLAINED = 18
 
 
 def goal_of(
     query: Query, may_precede: Array, may_follow: Array, is_listed: Callable[[Rows], Array]
 ) -> Goal:
-    """The search for a query, with no threshold on counts, and its length as the antecedent's."""
+    """The search for a query. Its caller says what the thresholds on length and count apply to."""
     ceiling = query.parameters.get("max_log_p", 0)
     if exact("max_log_p", ceiling) > 0:
         raise ValueError(
@@ -39,29 +40,34 @@ def goal_of(
         longest=query.longest,
         effort=query.effort,
         threads=query.threads,
+        required=min(
+            query.include, key=lambda code: query.db.counts_of(np.array(code)), default=None
+        ),
     )
 
 
 def best_rules(query: Query, db: Transactions, goal: Goal, admits: Callable[[Rows], Array]) -> Rows:
     """The best rules that `admits` accepts.
 
-    Rules that `include` or `min_length` hide still make others redundant, so the search has to find
-    them too. It is asked for ever more rules, until enough of them remain.
+    Rules that the constraints hide still make others redundant, so the search has to find them too.
+    It is asked for ever more rules, until enough of them remain.
     """
-    wanted = goal.top
+    wanted, most = goal.top, max(_MOST_UNFILTERED, _GROWTH * goal.top)
     while True:
+        search = DependencySearch(db, goal)
         try:
-            rules = DependencySearch(db, goal).run()
+            rules = search.run()
         except TooLong as stopped:
             raise _too_long(stopped.size + query.longest - goal.longest) from None
-        admitted = np.flatnonzero(admits(rules))[:wanted]
+        admitted = np.flatnonzero(admits(rules))
+        admitted = admitted[search.are_sound(rules.take(admitted))][:wanted]
         if len(admitted) > query.limit:
             raise Overflow
         if rules.n_rows < goal.top or len(admitted) == wanted:
             return rules.take(admitted)
-        if goal.top >= _MOST_UNFILTERED:
+        if goal.top >= most:
             raise _too_hidden(goal.top, len(admitted))
-        goal = replace(goal, top=_GROWTH * goal.top)
+        goal = replace(goal, top=min(_GROWTH * goal.top, most))
 
 
 def is_positive(n_baskets: int, rules: Rows) -> Array:
@@ -93,6 +99,18 @@ def _too_hidden(n_searched: int, n_admitted: int) -> TooManyPatterns:
         f"Only {n_admitted:,} of the best {n_searched:,} patterns meet include and min_length. "
         "Loosen them, or lower top.",
         {"top": n_admitted} if n_admitted else None,
+    )
+
+
+def why_none(query: Query, answer: Callable[[Query], Result], otherwise: str) -> str:
+    """Why a query found nothing. `otherwise` is the reason if no constraint is to blame."""
+    loosest = query.unconstrained().without("max_log_p", "min_count", "min_support")
+    best = answer(loosest.but(top=1, longest=min(query.longest, 3)))
+    if not len(best):
+        return otherwise
+    return (
+        f"No {best.noun} meets these thresholds and constraints. Without them there is one with "
+        f"log p {best.columns['log_p'][0]:.4g} and count {best.columns['count'][0]:,}."
     )
 
 

@@ -31,7 +31,7 @@ from workbench.kernels.machine import aligned_words
 from workbench.kernels.projection import new_buffer
 from workbench.patterns import Rows, Sets
 from workbench.search.collectors import Overflow
-from workbench.search.dependency_ranking import Ranking, rule_rows
+from workbench.search.dependency_ranking import Ranking, beat_every_part, rule_rows
 from workbench.threads import drive
 from workbench.transactions import Transactions
 
@@ -56,6 +56,9 @@ class Goal:
     """Which rules to search. `may_follow` is indexed by code, and `may_precede` by item.
 
     `longest` bounds the antecedent. `is_listed` picks the rules that count towards `top`.
+
+    With a `required` code only the rules that hold it are searched. Some of those found may then be
+    redundant, because of a part of their antecedent that lacks it: see `are_sound`.
     """
 
     may_precede: Array
@@ -68,6 +71,7 @@ class Goal:
     threads: int
     min_count: int = 1
     min_antecedent_count: int = 1
+    required: int | None = None
 
 
 class DependencySearch:
@@ -83,7 +87,9 @@ class DependencySearch:
         # A positive dependence has p at most 1 - 1/n, so the many rules above that do not matter.
         ceiling = min(goal.max_log_p, log1p(-1 / (len(db) + 2)))
         self.ranking = Ranking(len(db), error, ceiling, goal.top, goal.is_listed)
-        self.rank = np.argsort(np.argsort(db.item_counts, kind="stable"))  # From the rarest item.
+        # A required item counts as the rarest, so that it is the root of every antecedent with it.
+        is_required = np.arange(db.n_items) == goal.required
+        self.rank = np.argsort(np.lexsort((db.item_counts, ~is_required)))
         self.work_left = goal.effort * _WORK_PER_SET + len(db.indices) * _PASSES_OVER_DATA
 
     @property
@@ -92,7 +98,8 @@ class DependencySearch:
 
     def run(self) -> Rows:
         pairs = self._first_pass()
-        tasks, looks_ahead = np.arange(len(pairs.item)), False
+        tasks = np.flatnonzero(self._has_required(pairs.item, pairs.consequent))
+        looks_ahead = False
         for size in range(2, min(self.goal.longest, _LONGEST_ANTECEDENT) + 1):
             if not len(tasks):
                 break
@@ -107,14 +114,25 @@ class DependencySearch:
             raise TooLong(_LONGEST_ANTECEDENT)
         return self.ranking.listed()
 
+    def are_sound(self, rules: Rows) -> Array:
+        """Which of the rules that `run` gave are not redundant after all."""
+        if self.goal.required is None:
+            return np.ones(rules.n_rows, np.bool_)
+        return beat_every_part(self.db, rules, self.ranking.error)
+
+    def _has_required(self, items: Array, consequents: Array) -> Array:
+        required = self.goal.required
+        return (items == required) | (consequents == required) | (required is None)
+
     def _first_pass(self) -> Pairs:
         """Rank the rules of two items, and list the pairs that longer rules can be made of."""
         db, goal, next_consequent = self.db, self.goal, np.zeros(1, np.int64)
         by_count = np.argsort(-db.item_counts, kind="stable")
         may_follow = (goal.may_follow | goal.may_follow[::-1])[: db.n_items]
-        antecedents, consequents = (
-            by_count[may[by_count]] for may in (goal.may_precede, may_follow)
-        )
+        antecedents = by_count[goal.may_precede[by_count]]
+        consequents = by_count[may_follow[by_count]]
+        # A required item's own pairs come first, since only they lower the ceiling.
+        consequents = consequents[np.argsort(consequents != goal.required, kind="stable")]
         roles = Roles(goal.may_precede, goal.may_follow, antecedents, consequents)
         promising = [(np.empty((0, 3), np.int64), np.empty(0))]
 
@@ -147,7 +165,8 @@ class DependencySearch:
         item, consequent, positives = pairs.T
         left = self.db.item_counts[item]
         is_common = left >= self.goal.min_antecedent_count
-        rows = np.flatnonzero(is_common & (log_p <= self.ceiling))
+        is_wanted = is_common & self._has_required(item, consequent)
+        rows = np.flatnonzero(is_wanted & (log_p <= self.ceiling))
         counts = [positives[rows], left[rows], self.db.counts_of(consequent[rows])]
         antecedents = Sets.from_matrix(item[rows, None])
         self.ranking.add(rule_rows(antecedents, consequent[rows], counts, log_p[rows]))

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import combinations
 from math import comb, log
 from threading import Lock
 
 import numpy as np
 
 from workbench.arrays import Array, descending_ranks, sorted_positions
+from workbench.counting import count_sets
+from workbench.measures import contingency
 from workbench.patterns import Rows, Sets
+from workbench.transactions import Transactions
 
 _EXACT_MARGIN = 500  # Tables whose margins are all larger would take long to sum exactly.
 _COUNTS = "count", "antecedent_count", "consequent_count"
@@ -93,7 +97,7 @@ class Ranking:
         distinct = np.unique(log_p)
         close = np.flatnonzero(np.diff(distinct) <= self.error)
         for row in np.flatnonzero(np.isin(log_p, [distinct[close], distinct[close + 1]])):
-            log_p[row] = self._exact_log_p(rules, row)
+            log_p[row] = _settled(self.n_baskets, rules, row)
         antecedents, consequents = rules.sides["antecedent"], rules.sides["consequent"].items
         order = sorted_positions(
             descending_ranks(-log_p),
@@ -110,18 +114,46 @@ class Ranking:
         is_rival &= np.abs(held.columns["log_p"] - rules.columns["log_p"][row]) <= 2 * self.error
         return any(
             set(held.sides["antecedent"][rival].tolist()) < antecedent
-            and self._exact_log_p(held, rival) <= self._exact_log_p(rules, row)
+            and _settled(self.n_baskets, held, rival) <= _settled(self.n_baskets, rules, row)
             for rival in np.flatnonzero(is_rival)
         )
 
-    def _exact_log_p(self, rules: Rows, row: int) -> float:
-        both, left, right = (int(rules.columns[name][row]) for name in _COUNTS)
-        exact = exact_log_p(self.n_baskets, both, left, right)
-        return rules.columns["log_p"][row] if exact is None else exact
+
+def beat_every_part(db: Transactions, rules: Rows, error: float) -> Array:
+    """Which rules have a lower p than each part of their antecedent, by counting those parts."""
+    antecedents, consequents = rules.pattern_sides
+    beats = np.ones(rules.n_rows, np.bool_)
+    for rows, matrix in antecedents.by_length():
+        length = matrix.shape[1]
+        # The largest parts are the likeliest to be as good, and few rules get past them.
+        for size in range(length - 1, 0, -1):
+            is_open, places = beats[rows], list(combinations(range(length), size))
+            if not is_open.any():
+                break
+            parts = matrix[is_open][:, places].reshape(-1, size)
+            owners = np.repeat(rows[is_open], len(places))
+            following = consequents.items[owners]
+            both = count_sets(db, Sets.from_matrix(np.column_stack([parts, following])))
+            counts = [both, count_sets(db, Sets.from_matrix(parts)), db.counts_of(following)]
+            log_p = contingency.log_p_value(contingency.tables(len(db), *counts))
+            simpler = rule_rows(Sets.from_matrix(parts), following, counts, log_p)
+            margin = log_p - rules.columns["log_p"][owners]
+            for part in np.flatnonzero(np.abs(margin) <= error):
+                margin[part] = _settled(len(db), simpler, part) - _settled(
+                    len(db), rules, owners[part]
+                )
+            beats[owners[margin <= 0]] = False
+    return beats
+
+
+def _settled(n_baskets: int, rules: Rows, row: int) -> float:
+    """One rule's log p, exact if that is quick."""
+    exact = _exact_log_p(n_baskets, *(int(rules.columns[name][row]) for name in _COUNTS))
+    return rules.columns["log_p"][row] if exact is None else exact
 
 
 @lru_cache(maxsize=1 << 16)
-def exact_log_p(n: int, both: int, left: int, right: int) -> float | None:
+def _exact_log_p(n: int, both: int, left: int, right: int) -> float | None:
     """Fisher's log p from a fraction, so that equal values tie. None if that would take long."""
     if min(left, right) > min(n - left, n - right):
         # The baskets with neither side give the same test, with smaller numbers.

@@ -16,6 +16,7 @@ from workbench.mine.significance import (
     goal_of,
     is_positive,
     too_many,
+    why_none,
     why_not_significant,
 )
 from workbench.patterns import Origin, Rows, Sets
@@ -147,14 +148,8 @@ def _corrected(log_p: Array, sets: Sets, n_items: int) -> Array:
 
 
 def _why_empty(query: Query) -> str:
-    loosest = query.unconstrained().without("max_log_p", "min_count", "min_support")
-    best = FAMILY.answer(loosest.but(top=1, longest=min(query.longest, 2)))
-    if not len(best):
-        return "No itemset has a higher support in one database than in the other."
-    return (
-        "No difference meets these thresholds and constraints. Without them there is one with "
-        f"log p {best.columns['log_p'][0]:.4g} and count {best.columns['count'][0]:,}."
-    )
+    otherwise = "No item has a higher support in one database than in the other."
+    return why_none(query, FAMILY.answer, otherwise)
 
 
 def _why_missing(q: Question) -> Reasons:

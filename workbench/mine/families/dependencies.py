@@ -17,6 +17,7 @@ from workbench.mine.significance import (
     goal_of,
     is_positive,
     too_many,
+    why_none,
     why_not_significant,
 )
 from workbench.patterns import Origin, Rows, Sets
@@ -96,6 +97,9 @@ def _find(query: Query, origin: Origin) -> Rules:
         may_follow[code] = False
         if code >= 0:
             may_precede[code] = may_follow[~code] = False
+    for code in query.include:
+        if code < 0:  # An absence can only be the consequent.
+            may_follow &= np.arange(len(may_follow)) == len(may_follow) + code
     goal = goal_of(query, may_precede, may_follow, is_listed)
     goal = replace(goal, longest=query.longest - 1, min_count=query.least_count)
     return Rules.from_rows(origin, best_rules(query, db, goal, partial(_admits, query)))
@@ -127,14 +131,8 @@ def _is_listed_reversed(db: Catalogue, may_precede: Array, may_follow: Array, ru
 
 
 def _why_empty(query: Query) -> str:
-    loosest = query.unconstrained().without("max_log_p", "min_count", "min_support")
-    best = FAMILY.answer(loosest.but(top=1, longest=min(query.longest, 3)))
-    if not len(best):
-        return "No item makes an allowed consequent more likely than it is in all the baskets."
-    return (
-        "No dependency meets these thresholds and constraints. Without them there is one with "
-        f"log p {best.columns['log_p'][0]:.4g} and count {best.columns['count'][0]:,}."
-    )
+    otherwise = "No item makes an allowed consequent more likely than it is in all the baskets."
+    return why_none(query, FAMILY.answer, otherwise)
 
 
 def _why_missing(q: Question) -> Reasons:
