@@ -10,7 +10,7 @@ from workbench.errors import TooManyPatterns
 from workbench.measures import contingency
 from workbench.measures.derivation import cell_counts, subset_counts
 from workbench.mine.question import Question, Reasons
-from workbench.patterns import Rows
+from workbench.patterns import RULE_COUNTS, Rows
 from workbench.results import Result
 from workbench.search.collectors import Overflow
 from workbench.search.dependency_passes import DependencySearch, Goal, TooLong
@@ -72,9 +72,7 @@ def best_rules(query: Query, db: Transactions, goal: Goal, admits: Callable[[Row
 
 def is_positive(n_baskets: int, rules: Rows) -> Array:
     """Whether each rule's sides meet more often than independent ones would."""
-    both, left, right = (
-        rules.columns[name] for name in ("count", "antecedent_count", "consequent_count")
-    )
+    both, left, right = (rules.columns[name] for name in RULE_COUNTS)
     return both * n_baskets > left * right
 
 

@@ -14,8 +14,9 @@ from workbench.catalogue import Catalogue
 from workbench.counting import count_sets, count_violations
 from workbench.labels import set_text
 from workbench.measures import contingency, measure
+from workbench.measures.chance import united
 from workbench.measures.strength import strengths
-from workbench.patterns import Origin, Patterns, Rows, Sets
+from workbench.patterns import RULE_COUNTS, Origin, Patterns, Rows, Sets
 from workbench.patterns.set_index import SetIndex
 from workbench.transactions import Transactions
 
@@ -38,7 +39,7 @@ def evaluate(
     sides = {name: sets for name, sets in patterns.sides.items() if name != "closure"}
     db = _with_items_of(sides, patterns.catalogue, db)
     if db.labels != patterns.catalogue.labels:
-        new_code = translation(patterns.catalogue, db)
+        new_code = patterns.catalogue.codes_in(db)
         sides = {name: Sets(sets.indptr, new_code[sets.items]) for name, sets in sides.items()}
     origin = replace(
         patterns.origin,
@@ -71,16 +72,6 @@ def side_by_side(mined: Patterns, evaluated: Patterns) -> pd.DataFrame:
         if name in new:
             columns[f"{name}_new"] = new[name]
     return pd.DataFrame(columns)
-
-
-def translation(source: Catalogue, target: Catalogue) -> Array:
-    """For each code of `source`, absences too, the code with the same label in `target`.
-
-    An item that `target` lacks gets `target.n_items`, which is no item's code.
-    """
-    codes = [target.code_of.get(label, target.n_items) for label in source.labels]
-    present = np.array(codes, np.int32)
-    return np.concatenate([present, ~present[::-1]])
 
 
 def _with_items_of(sides: dict[str, Sets], mined: Catalogue, db: Catalogue) -> Catalogue:
@@ -116,11 +107,8 @@ def _counts(db: Catalogue, sides: dict[str, Sets]) -> dict[str, Array]:
     if "itemset" in sides:
         return {"count": count_sets(db, sides["itemset"])}
     antecedents, consequents = sides["antecedent"], sides["consequent"]
-    # With each antecedent followed by its consequent, every second offset starts a whole rule.
-    alternating = np.arange(2 * len(antecedents)).reshape(2, -1).T.ravel()
-    paired = Sets.concatenate([antecedents, consequents]).take(alternating)
     return {
-        "count": count_sets(db, Sets(paired.indptr[::2], paired.items)),
+        "count": count_sets(db, united(antecedents, consequents)),
         "antecedent_count": count_sets(db, antecedents),
         "consequent_count": count_sets(db, consequents),
     }
@@ -169,7 +157,7 @@ def _distinct(sets: Array) -> tuple[Array, Array]:
 def _log_p(rules: Patterns) -> Array | None:
     if "itemset" in rules.sides:
         return None  # It compared two databases, and these baskets are one.
-    counts = (rules.columns[name] for name in ("count", "antecedent_count", "consequent_count"))
+    counts = (rules.columns[name] for name in RULE_COUNTS)
     return contingency.log_p_value(contingency.tables(len(rules.catalogue), *counts))
 
 

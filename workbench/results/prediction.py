@@ -14,8 +14,7 @@ from workbench.kernels.machine import aligned_words
 from workbench.kernels.rule_matching import BLOCK_BASKETS, WIDTH, Ranked, suggest
 from workbench.labels import Label
 from workbench.measures import rule_measure
-from workbench.patterns import Patterns, Sets
-from workbench.results.evaluation import translation
+from workbench.patterns import RULE_COUNTS, Patterns, Sets
 from workbench.search.query import whole_number
 from workbench.threads import parallel_map
 from workbench.transactions import Transactions
@@ -96,7 +95,7 @@ class Recommender:
         return cls(catalogue, *sides, np.ones(len(items)))
 
     def suggest(self, db: Transactions, top: int) -> Suggestions:
-        columns = self._column[translation(db, self.catalogue)[: db.n_items]][db.indices]
+        columns = self._column[db.codes_in(self.catalogue)[: db.n_items]][db.indices]
         top = max(min(top, self._n_named), 1)
 
         def work(start: int) -> tuple[Array, Array]:
@@ -144,7 +143,7 @@ def hit_rate(recommender: Recommender, db: Catalogue, top: int, seed: int) -> Hi
     """Hides one item of each basket that has two or more, and predicts from the rest."""
     top, mined = _checked_top(top), recommender.catalogue
     shown, hidden = hide_one_item(_held_here(db), seed)
-    hidden = translation(db, mined)[hidden]
+    hidden = db.codes_in(mined)[hidden]
 
     def share_of_hits(suggested: Suggestions) -> float:
         return int(np.count_nonzero(suggested.items == hidden[suggested.baskets])) / len(shown)
@@ -170,7 +169,7 @@ def hide_one_item(db: Transactions, seed: int) -> tuple[Transactions, Array]:
 
 
 def _confidence(rules: Patterns) -> Array:
-    counts = (rules.columns[name] for name in ("count", "antecedent_count", "consequent_count"))
+    counts = (rules.columns[name] for name in RULE_COUNTS)
     return rule_measure("confidence", len(rules.catalogue), *counts)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.labels import Label
 from workbench.loading import as_baskets
-from workbench.measures import rule_measure
+from workbench.measures.quotients import quotient
+from workbench.patterns import RULE_COUNTS
 from workbench.results import prediction
 from workbench.results.result import Result
 from workbench.threads import parallel_map
@@ -32,18 +33,17 @@ class Rules(Result):
 
     def numbers(self) -> dict[str, Array]:
         added = dict(self.columns)
-        counts = [added.pop(name) for name in ("count", "antecedent_count", "consequent_count")]
-        usual = "support", "confidence", "lift"
-        measured = {name: added.pop(name, np.empty(len(self))) for name in usual}
+        both, left, right = (added.pop(name) for name in RULE_COUNTS)
+        n, lift = len(self.catalogue), np.empty(len(self))
 
         def fill(start: int) -> None:
             rows = slice(start, start + _BATCH)
-            for name in set(usual) - set(self.columns):
-                some = (column[rows] for column in counts)
-                measured[name][rows] = rule_measure(name, len(self.catalogue), *some)
+            lift[rows] = quotient([n, both[rows]], [left[rows], right[rows]])
 
         parallel_map(fill, range(0, len(self), _BATCH), None, "Measuring")
-        return {"count": counts[0]} | measured | added
+        with np.errstate(invalid="ignore"):  # In other baskets, an antecedent may never occur.
+            usual = {"support": both / n, "confidence": both / left, "lift": lift}
+        return {"count": both} | usual | added
 
     @cached_property
     def _recommender(self) -> prediction.Recommender:

@@ -75,6 +75,8 @@ class Goal:
 
 
 class DependencySearch:
+    """One search. `kernels.dependency_search` says what its pairs, tasks and roots are."""
+
     def __init__(self, db: Transactions, goal: Goal) -> None:
         self.db, self.goal = db, goal
         self.is_dense = len(db.indices) > _DENSE * len(db) * db.n_items
@@ -97,6 +99,7 @@ class DependencySearch:
         return self.ranking.ceiling + self.ranking.error
 
     def run(self) -> Rows:
+        """The listed rules, best first."""
         pairs = self._first_pass()
         tasks = np.flatnonzero(self._has_required(pairs.item, pairs.consequent))
         looks_ahead = False
@@ -173,6 +176,7 @@ class DependencySearch:
         return np.flatnonzero(is_common & (positives < left))
 
     def _later_pass(self, pairs: Pairs, tasks: Array, size: int, deepest: int) -> None:
+        """Rank the rules with `size` items on the left, taking the commonest roots first."""
         goal, known = self.goal, self._known()
         tasks = tasks[sorted_positions(self.db.n_items - self.rank[pairs.item[tasks]])]
         starts = run_bounds(pairs.item[tasks])

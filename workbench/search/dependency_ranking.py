@@ -12,17 +12,16 @@ import numpy as np
 from workbench.arrays import Array, descending_ranks, sorted_positions
 from workbench.counting import count_sets
 from workbench.measures import contingency
-from workbench.patterns import Rows, Sets
+from workbench.patterns import RULE_COUNTS, Rows, Sets
 from workbench.transactions import Transactions
 
 _EXACT_MARGIN = 500  # Tables whose margins are all larger would take long to sum exactly.
-_COUNTS = "count", "antecedent_count", "consequent_count"
 
 
 def rule_rows(antecedents: Sets, consequents: Array, counts: list[Array], log_p: Array) -> Rows:
     """`counts` are those of both sides, of the antecedent and of the consequent."""
     sides = {"antecedent": antecedents, "consequent": Sets.from_matrix(consequents[:, None])}
-    return Rows(sides, dict(zip(_COUNTS, counts, strict=True)) | {"log_p": log_p})
+    return Rows(sides, dict(zip(RULE_COUNTS, counts, strict=True)) | {"log_p": log_p})
 
 
 class Ranking:
@@ -148,7 +147,7 @@ def beat_every_part(db: Transactions, rules: Rows, error: float) -> Array:
 
 def _settled(n_baskets: int, rules: Rows, row: int) -> float:
     """One rule's log p, exact if that is quick."""
-    exact = _exact_log_p(n_baskets, *(int(rules.columns[name][row]) for name in _COUNTS))
+    exact = _exact_log_p(n_baskets, *(int(rules.columns[name][row]) for name in RULE_COUNTS))
     return rules.columns["log_p"][row] if exact is None else exact
 
 
