@@ -112,7 +112,7 @@ class DependencySearch:
             tasks = tasks[pairs.is_unfinished[tasks]]
             # Once few rules are new, the ceiling is near its last value, and most tasks can end.
             lengths = self.ranking.held().sides["antecedent"].lengths
-            looks_ahead = 20 * np.count_nonzero(lengths == size) < len(lengths)
+            looks_ahead = 20 * int(np.count_nonzero(lengths == size)) < len(lengths)
         if len(tasks) and self.goal.longest > _LONGEST_ANTECEDENT:
             raise TooLong(_LONGEST_ANTECEDENT)
         return self.ranking.listed()
@@ -234,7 +234,9 @@ class DependencySearch:
         else:
             roots = pairs.item[plan.tasks[plan.starts[:-1]]]
             n_columns = n_items - self.rank[roots] + np.diff(plan.starts)
-            widths = bitset_width(self.db.item_counts[roots])
+            widths = np.array(
+                [bitset_width(count) for count in self.db.item_counts[roots].tolist()]
+            )
             matrix, column = aligned_words((n_columns * widths).max()), np.full(n_items, -1)
         return Stack(
             state=new_state(width),

@@ -54,7 +54,7 @@ class Ranking:
             log_p = rules.columns["log_p"]
             is_kept = log_p <= self.ceiling + self.error
             if bars is not None:
-                for row in np.flatnonzero(is_kept & (log_p >= bars - self.error)):
+                for row in np.flatnonzero(is_kept & (log_p >= bars - self.error)).tolist():
                     is_kept[row] = not self._is_redundant(rules, row)
             self._waiting.append(rules.take(np.flatnonzero(is_kept)))
             # Merging copies all that is held, so it waits until there is enough to add.
@@ -95,7 +95,7 @@ class Ranking:
         log_p = rules.columns["log_p"].copy()
         distinct = np.unique(log_p)
         close = np.flatnonzero(np.diff(distinct) <= self.error)
-        for row in np.flatnonzero(np.isin(log_p, [distinct[close], distinct[close + 1]])):
+        for row in np.flatnonzero(np.isin(log_p, [distinct[close], distinct[close + 1]])).tolist():
             log_p[row] = _settled(self.n_baskets, rules, row)
         antecedents, consequents = rules.sides["antecedent"], rules.sides["consequent"].items
         order = sorted_positions(
@@ -114,7 +114,7 @@ class Ranking:
         return any(
             set(held.sides["antecedent"][rival].tolist()) < antecedent
             and _settled(self.n_baskets, held, rival) <= _settled(self.n_baskets, rules, row)
-            for rival in np.flatnonzero(is_rival)
+            for rival in np.flatnonzero(is_rival).tolist()
         )
 
 
@@ -137,7 +137,7 @@ def beat_every_part(db: Transactions, rules: Rows, error: float) -> Array:
             log_p = contingency.log_p_value(contingency.tables(len(db), *counts))
             simpler = rule_rows(Sets.from_matrix(parts), following, counts, log_p)
             margin = log_p - rules.columns["log_p"][owners]
-            for part in np.flatnonzero(np.abs(margin) <= error):
+            for part in np.flatnonzero(np.abs(margin) <= error).tolist():
                 margin[part] = _settled(len(db), simpler, part) - _settled(
                     len(db), rules, owners[part]
                 )
