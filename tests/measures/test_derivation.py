@@ -1,11 +1,14 @@
 from itertools import combinations, product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import workbench as wb
 from workbench.measures.derivation import cell_counts, itemset_name
+from workbench.search.query import Query
+from workbench.search.summarising import surely_more_than
 
 baskets = st.lists(st.sets(st.integers(0, 4)), max_size=12).map(lambda b: [*b, set(range(5))])
 itemsets = st.lists(st.integers(0, 4), min_size=1, unique=True)
@@ -69,3 +72,15 @@ def test_limits():
         wb.bounds(db, range(30))
     with pytest.raises(ValueError, match="at least one item"):
         wb.bounds(db, [])
+
+
+@pytest.mark.parametrize("constraints", [{}, {"min_count": 6}, {"max_length": 5}])
+def test_a_sample_shows_only_sizes_that_the_answer_passes(constraints):
+    held = np.random.default_rng(0).random((600, 13)) < 0.5
+    db = wb.load([np.flatnonzero(row).tolist() for row in held])
+    size = len(wb.non_derivable(db, **{"min_count": 1} | constraints))
+    query = Query.parse("non_derivable", db, {"min_count": 1}, {}).but(
+        min_count=constraints.get("min_count", 1), longest=constraints.get("max_length", 13)
+    )
+    assert surely_more_than(size // 4, query, np.arange(13))
+    assert not surely_more_than(size, query, np.arange(13))

@@ -2,7 +2,8 @@
 
 from workbench.counting.counter import Counter, counter_for
 from workbench.counting.given_sets import closures, count_rests, count_sets, count_violations
-from workbench.counting.runs import Pairs, Tally
+from workbench.counting.runs import Pairs
+from workbench.kernels.support_counts import Tally
 
 __all__ = [
     "Counter",

@@ -8,7 +8,8 @@ import numpy as np
 
 from workbench.arrays import Array, spans
 from workbench.catalogue import Catalogue
-from workbench.counting.runs import Baskets, Pairs, RunCounter, Tally
+from workbench.counting.runs import Baskets, Pairs, RunCounter
+from workbench.kernels.support_counts import Tally
 from workbench.threads import thread_count
 from workbench.transactions import Transactions
 

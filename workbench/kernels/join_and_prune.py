@@ -1,64 +1,86 @@
-"""Steps of a level-by-level search.
+"""Apriori's candidate generation: join sets with a common parent, and prune by their subsets.
 
 A level lists its sets of k items in dictionary order. `links[s, j]` is where the level below has
 set s less its item j, so `links[s, -1]` is its parent. `literals[s]` is its last item: twice the
 item's rank, plus 1 for an absence.
 """
 
+from typing import NamedTuple
+
 from workbench.arrays import Array
 from workbench.kernels.jit import inline, kernel
-from workbench.kernels.machine import BLOCK, Pointer, at, ints_at, minimum_block, subtract_block
+from workbench.kernels.machine import Pointer, at, ints_at
+
+
+class Joinable(NamedTuple):
+    """A level. The children of set p of the level below run from `first_child[p]` to the next.
+
+    Only the image of a set that starts with a present item is listed. So if a set is `mirrored`,
+    dropping its first item leads to the mirror image of what is left.
+    """
+
+    links: Array
+    literals: Array
+    mirrored: Array
+    scores: Array
+    first_child: Array
+
+
+class Candidates(NamedTuple):
+    """Room for the next level. A candidate's ceiling is the least score of its subsets."""
+
+    links: Array
+    literals: Array
+    ceilings: Array
 
 
 @kernel
-def join(
-    links: Array,
-    literals: Array,
-    mirrored: Array,
-    scores: Array,
-    first_child: Array,
-    start: int,
-    stop: int,
-    bar: float,
-    cursors: Array,
-    new_links: Array,
-    ceilings: Array,
+def join_and_prune(
+    level: Joinable, start: int, stop: int, bar: float, cursors: Array, out: Candidates
 ) -> int:
-    """Join sets `start` to `stop` with their later siblings, where all other subsets are listed.
+    """Join sets `start` to `stop` with their later siblings. Returns the number of candidates.
 
-    A candidate's ceiling is the least score of its subsets, and must be above `bar`. Only the
-    image of a set that starts with a present item is listed, so dropping the first item of a
-    `mirrored` set leads to the mirror image of what is left.
+    A candidate is pruned unless all its subsets are listed, with scores above `bar`.
     """
-    length, size = links.shape[1], 0
-    literal, score, place = at(literals, 0), at(scores, 0), at(cursors, 0)
+    length = level.links.shape[1]
+    literals, scores = at(level.literals, 0), at(level.scores, 0)
+    first_child = at(level.first_child, 0)
+    places, ends = at(cursors, 0), at(cursors, length)
+    size = 0
     for row in range(start, stop):
-        subsets = at(links, row * length)
-        last_sibling = first_child[subsets[length - 1] + 1]
-        if score[row] <= bar or row + 1 == last_sibling:
+        subsets = at(level.links, row * length)
+        siblings_end = first_child[subsets[length - 1] + 1]
+        if scores[row] <= bar or row + 1 == siblings_end:
             continue
+        # A candidate's other subsets are children of this set's subsets. Siblings come in order,
+        # so the place among each subset's children only moves forward.
         for dropped in range(length - 1):
-            place[dropped] = first_child[subsets[dropped]]
-            place[length + dropped] = first_child[subsets[dropped] + 1]
-        for sibling in range(row + 1, last_sibling):
-            found, ceiling = at(new_links, size * (length + 1)), min(score[row], score[sibling])
+            places[dropped] = first_child[subsets[dropped]]
+            ends[dropped] = first_child[subsets[dropped] + 1]
+
+        for sibling in range(row + 1, siblings_end):
+            links = at(out.links, size * (length + 1))
+            ceiling = min(scores[row], scores[sibling])
+            wanted = literals[sibling] ^ level.mirrored[row]
             for dropped in range(length - 1):
-                wanted = literal[sibling] ^ (mirrored[row] if dropped == 0 else 0)
-                end = place[length + dropped]
-                child = place[dropped] = _seek(literal, place[dropped], end, wanted & -2)
-                if child == end or literal[child] != wanted:
-                    ceiling = bar
+                child = _seek(literals, places[dropped], ends[dropped], wanted & -2)
+                places[dropped] = child
+                if child == ends[dropped] or literals[child] != wanted:
                     break
-                found[dropped], ceiling = child, min(ceiling, score[child])
-            if ceiling > bar:
-                found[length - 1], found[length], ceilings[size] = sibling, row, ceiling
-                size += 1
+                links[dropped] = child
+                ceiling = min(ceiling, scores[child])
+                wanted = literals[sibling]
+            else:
+                links[length - 1], links[length] = sibling, row
+                at(out.literals, 0)[size] = literals[sibling]
+                at(out.ceilings, 0)[size] = ceiling
+                size += ceiling > bar
     return size
 
 
 @inline
 def _seek(literals: Pointer, place: int, end: int, wanted: int) -> int:
-    """The first place whose literal is at least `wanted`, by strides that double."""
+    """The first place whose literal is at least `wanted`, by galloping search."""
     while place < end and literals[place] < wanted:
         stride = 1
         while place + 2 * stride < end and literals[place + 2 * stride] < wanted:
@@ -68,41 +90,25 @@ def _seek(literals: Pointer, place: int, end: int, wanted: int) -> int:
 
 
 @kernel
-def derive(
-    links_at: Array,
-    counts_at: Array,
-    subsets: Array,
-    differences: Array,
-    start: int,
-    stop: int,
-    scratch: Array,
-    lower: Array,
-    upper: Array,
-) -> None:
-    """The tightest bounds on the counts of candidates `start` to `stop`, a block at a time.
+def write_codes(ancestry: Array, code_of: Array, previous: Array, codes: Array) -> None:
+    """Write out each set's codes, by following its parents down to the single items.
 
-    `links_at[k]` and `counts_at[k]` are the addresses of level k's arrays; the last level is the
-    candidates. Each row of `subsets` is a subset: which earlier one it comes from, the position
-    dropped, and its length. Applying `differences` turns their counts into the cells of the
-    partition, less the candidate's own count. No cell is negative, and each gives one rule.
+    Row k of `ancestry` describes the sets of k + 1 items, and the last row those to be written:
+    the address of their literals, that of their first parent link, and the links in a row.
     """
-    length = len(links_at) - 1
-    rows, cells = at(scratch, 0), at(scratch, BLOCK * len(subsets))
-    for first in range(start, stop, BLOCK):
-        for lane in range(BLOCK):
-            rows[lane], cells[lane] = min(first + lane, stop - 1), 0
-        for subset in range(1, len(subsets)):
-            above, dropped, size = subsets[subset, 0], subsets[subset, 1], subsets[subset, 2]
-            links, counts = at(ints_at(links_at[size + 1]), dropped), ints_at(counts_at[size])
-            for lane in range(BLOCK):
-                row = links[rows[above * BLOCK + lane] * (size + 1)]
-                rows[subset * BLOCK + lane], cells[subset * BLOCK + lane] = row, counts[row]
-        for step in range(len(differences)):
-            cell, other = at(cells, differences[step, 0] * BLOCK), differences[step, 1] * BLOCK
-            subtract_block(cell, at(cells, other))
-        least_even, least_odd = cells, at(cells, BLOCK)
-        for subset in range(2, len(subsets)):
-            least = least_odd if (length - subsets[subset, 2]) & 1 else least_even
-            minimum_block(least, at(cells, subset * BLOCK))
-        for lane in range(min(BLOCK, stop - first)):
-            lower[first + lane], upper[first + lane] = -least_even[lane], least_odd[lane]
+    length = codes.shape[1]
+    code, ancestors = at(code_of, 0), at(previous, 0)
+    for row in range(len(codes)):
+        written = at(codes, row * length)
+        ancestor = row
+        position = length - 1
+        while position >= 0 and (row == 0 or ancestor != ancestors[position]):
+            level = at(ancestry, 3 * position)
+            ancestors[position] = ancestor
+            written[position] = code[ints_at(level[0])[ancestor]]
+            ancestor = ints_at(level[1])[ancestor * level[2]]
+            position -= 1
+        # From here down, the set shares its ancestors with the one before.
+        while position >= 0:
+            written[position] = written[position - length]
+            position -= 1

@@ -1,7 +1,7 @@
-"""Counts pairs, and given itemsets, in one item's baskets at a time.
+"""Counts given itemsets by intersecting bitsets.
 
-The baskets that hold item i are `holders[holder_starts[i]:holder_starts[i + 1]]`. One more item,
-past the last, is in every basket.
+Dense data has a bitset of each item over all baskets, cut into blocks. In sparse data those would
+be mostly zeros, so the bitsets are made over just the baskets of a set's first item, its anchor.
 """
 
 from typing import NamedTuple
@@ -17,15 +17,38 @@ from workbench.kernels.machine import (
     lowest_bit,
     whole_vectors,
 )
-from workbench.kernels.projection import Chosen, choose, count_columns, set_bits
+from workbench.kernels.projection import Chosen, choose, set_bits
 
 WIDEST = 128  # Baskets are taken in blocks of at most this many words, which stay in cache.
 # A matrix with fewer rows is mostly padding, and one with more columns would crowd out the rest.
-_FEWEST_ROWS_SHELVED, _MOST_COLUMNS_SHELVED = 64, 1024
+_FEWEST_ROWS_CACHED, _MOST_COLUMNS_CACHED = 64, 1024
 
 
-class Shelf(NamedTuple):
-    """Bit matrices of single items' baskets, kept because the next level needs the same columns.
+class Index(NamedTuple):
+    """The baskets, and their tid-lists: item i is in `tids[starts[i]:starts[i + 1]]`.
+
+    One more item, past the last, is in every basket.
+    """
+
+    indptr: Array
+    indices: Array
+    starts: Array
+    tids: Array
+
+
+class Tally(NamedTuple):
+    """Among the baskets with each set's first item: how many have all the rest, and none of it.
+
+    `example` is a basket with the whole set. It and `none` may be empty, to skip them.
+    """
+
+    every: Array
+    none: Array
+    example: Array
+
+
+class MatrixCache(NamedTuple):
+    """Bit matrices of anchors' baskets, kept because the next level needs the same columns.
 
     An entry of `words` is its number of columns, their items and, from the next vector on, their
     bitsets. `found_at` and `put_at` give each item's entry, and entry 0 is empty. Threads read the
@@ -38,37 +61,21 @@ class Shelf(NamedTuple):
     put_at: Array
 
 
-@kernel
-def count_pairs(
-    indptr: Array,
-    indices: Array,
-    holder_starts: Array,
-    holders: Array,
-    roots: Array,
-    rank: Array,
-    min_count: int,
-    buffer: Array,
-    scratch: Array,
-    out: Array,
-) -> int:
-    """Pair each root with the items of higher rank. Rows of `out` get two ranks and a count.
+class TallySpace(NamedTuple):
+    """Working space. `column_of` and `item_of` number one anchor's columns, and start at -1."""
 
-    `scratch` is two rows of zeros, each with a place for every item and one more.
-    """
-    counts, seen, size = at(scratch, 0), at(scratch, scratch.shape[1]), 0
-    ranks = at(rank, 0)
-    for root in roots:
-        first, n_rows = holder_starts[root], holder_starts[root + 1] - holder_starts[root]
-        baskets, root_rank = (
-            choose(indptr, indices, at(holders, first), n_rows, buffer),
-            ranks[root],
-        )
-        for place in range(count_columns(baskets, len(rank), counts, seen)):
-            item, pair = seen[place], at(out, 3 * size)
-            count, counts[item] = counts[item], 0
-            pair[0], pair[1], pair[2] = root_rank, ranks[item], count
-            size += (ranks[item] > root_rank) & (count >= min_count)
-    return size
+    column_of: Array
+    item_of: Array
+    buffer: Array
+    words: Array  # For the stack of intersections, and after it a matrix that is not cached.
+
+
+class Matrix(NamedTuple):
+    """The bitset of an item is the `width` words from `bits[column_of[item] * width]` on."""
+
+    bits: Pointer
+    width: int
+    column_of: Pointer
 
 
 @kernel
@@ -85,146 +92,170 @@ def fill_blocks(
 
 
 @kernel
-def tally_blocks(
-    blocks: Array, sets: Array, column_of: Array, stack: Array, every: Array, none: Array
-) -> None:
-    """`tally`, in the matrices that `fill_blocks` made."""
+def tally_blocks(blocks: Array, sets: Array, column_of: Array, stack: Array, out: Tally) -> None:
+    """Tally sets in the matrices that `fill_blocks` made."""
     _, n_columns, width = blocks.shape
     for block in range(len(blocks)):
-        bits = at(blocks, block * n_columns * width)
-        _count_block(bits, width, at(column_of, 0), sets, 0, len(sets), at(stack, 0), every, none)
+        matrix = Matrix(at(blocks, block * n_columns * width), width, at(column_of, 0))
+        _count_sets(matrix, sets, 0, len(sets), at(stack, 0), out)
 
 
 @kernel
-def tally(
-    indptr: Array,
-    indices: Array,
-    holder_starts: Array,
-    holders: Array,
-    sets: Array,
-    column_of: Array,
-    item_of: Array,
-    buffer: Array,
-    matrix: Array,
-    shelf: Shelf,
-    every: Array,
-    none: Array,
-    example: Array,
+def tally_by_anchor(
+    index: Index, sets: Array, space: TallySpace, cache: MatrixCache, out: Tally
 ) -> None:
-    """Among the baskets with a set's first item, count those with all the rest, and with none.
-
-    Rows of `sets` that share a prefix should be adjacent. `column_of` starts at -1. `none` and
-    `example` (a basket with the whole set) may be empty, to skip them.
-    """
-    n_sets, length = sets.shape
-    columns, items, stack, start = at(column_of, 0), at(item_of, 0), at(matrix, 0), 0
-    while start < n_sets:
-        anchor, stop = sets[start, 0], start + 1
-        while stop < n_sets and sets[stop, 0] == anchor:
+    """Tally sets in their anchors' baskets. Sets with a common prefix should be adjacent."""
+    length = sets.shape[1]
+    start = 0
+    while start < len(sets):
+        anchor = sets[start, 0]
+        stop = start + 1
+        while stop < len(sets) and sets[stop, 0] == anchor:
             stop += 1
-        entry = at(shelf.words, shelf.found_at[anchor])
-        n_columns = _number(at(entry, 1), entry[0], 0, columns, items)
-        n_codes = (stop - start) * length
-        n_columns = _number(at(sets, start * length), n_codes, n_columns, columns, items)
 
-        n_rows = holder_starts[anchor + 1] - holder_starts[anchor]
-        widest = min(WIDEST, len(matrix) // (n_columns + 2 * length) & -LANES)
-        for first in range(holder_starts[anchor], holder_starts[anchor + 1], 64 * widest):
-            size = min(64 * widest, holder_starts[anchor + 1] - first)
-            width, bits = whole_vectors((size + 63) >> 6), at(entry, whole_vectors(1 + entry[0]))
-            if n_columns > entry[0] or size < n_rows:
-                bits = at(stack, 2 * length * width)
-                if size == n_rows >= _FEWEST_ROWS_SHELVED and n_columns <= _MOST_COLUMNS_SHELVED:
-                    bits = _shelved(shelf, anchor, items, n_columns, width, bits)
-                baskets = choose(indptr, indices, at(holders, first), size, buffer)
-                _fill(baskets, column_of, n_columns, width, bits)
-            at_once = 1 if len(example) else stop - start
-            for row in range(start, stop, at_once):
-                _count_block(bits, width, columns, sets, row, row + at_once, stack, every, none)
-                for word in range(width * (len(example) > 0)):
-                    holding = stack[(length - 1) * width + word]
-                    if holding:
-                        example[row] = holders[first + 64 * word + lowest_bit(holding)]
-                        break
+        # The cached columns keep their numbers, so the cached matrix serves if none is added.
+        entry = at(cache.words, cache.found_at[anchor])
+        n_columns = _number_columns(at(entry, 1), entry[0], 0, space)
+        n_codes = (stop - start) * length
+        n_columns = _number_columns(at(sets, start * length), n_codes, n_columns, space)
+
+        block_size = 64 * min(WIDEST, len(space.words) // (n_columns + 2 * length) & -LANES)
+        for first in range(index.starts[anchor], index.starts[anchor + 1], block_size):
+            tids = index.tids[first : min(first + block_size, index.starts[anchor + 1])]
+            matrix = _matrix(index, anchor, tids, n_columns, 2 * length, space, cache)
+            if len(out.example):
+                _count_with_examples(matrix, sets, start, stop, tids, space.words, out)
+            else:
+                _count_sets(matrix, sets, start, stop, at(space.words, 0), out)
 
         for column in range(n_columns):
-            columns[items[column]] = -1
+            space.column_of[space.item_of[column]] = -1
         start = stop
 
 
 @inline
-def _number(codes: Pointer, n_codes: int, n_columns: int, columns: Pointer, items: Pointer) -> int:
+def _number_columns(codes: Pointer, n_codes: int, n_columns: int, space: TallySpace) -> int:
     """Give the next columns to the codes' items that have none. Returns the new total."""
+    column_of, item_of = at(space.column_of, 0), at(space.item_of, 0)
     for place in range(n_codes):
-        item = codes[place] ^ (codes[place] >> 31)
-        if columns[item] < 0:
-            columns[item], items[n_columns], n_columns = n_columns, item, n_columns + 1
+        item = max(codes[place], ~codes[place])
+        if column_of[item] < 0:
+            column_of[item] = n_columns
+            item_of[n_columns] = item
+            n_columns += 1
     return n_columns
 
 
 @inline
-def _shelved(
-    shelf: Shelf, anchor: int, items: Pointer, n_columns: int, width: int, otherwise: Pointer
+def _matrix(
+    index: Index,
+    anchor: int,
+    tids: Array,
+    n_columns: int,
+    stack_height: int,
+    space: TallySpace,
+    cache: MatrixCache,
+) -> Matrix:
+    """The numbered columns over some of an anchor's baskets: from the cache, or newly filled."""
+    width = whole_vectors((len(tids) + 63) >> 6)
+    is_whole = len(tids) == index.starts[anchor + 1] - index.starts[anchor]
+    entry = at(cache.words, cache.found_at[anchor])
+    if is_whole and n_columns == entry[0]:
+        return Matrix(at(entry, whole_vectors(1 + n_columns)), width, at(space.column_of, 0))
+
+    bits = at(space.words, stack_height * width)
+    if is_whole and len(tids) >= _FEWEST_ROWS_CACHED and n_columns <= _MOST_COLUMNS_CACHED:
+        bits = _new_entry(cache, anchor, space.item_of[:n_columns], width, bits)
+    baskets = choose(index.indptr, index.indices, at(tids, 0), len(tids), space.buffer)
+    _fill(baskets, space.column_of, n_columns, width, bits)
+    return Matrix(bits, width, at(space.column_of, 0))
+
+
+@inline
+def _new_entry(
+    cache: MatrixCache, anchor: int, items: Array, width: int, otherwise: Pointer
 ) -> Pointer:
-    """Where to put the bits of a new entry, or `otherwise` if the shelf is full."""
-    header = whole_vectors(1 + n_columns)
-    entry = claim(at(shelf.n_used, 0), header + n_columns * width)
-    if entry + header + n_columns * width > len(shelf.words):
+    """Where to put the bits of a new entry, or `otherwise` if the cache is full."""
+    header = whole_vectors(1 + len(items))
+    size = header + len(items) * width
+    entry = claim(at(cache.n_used, 0), size)
+    if entry + size > len(cache.words):
         return otherwise
-    shelf.put_at[anchor], shelf.words[entry] = entry, n_columns
-    for column in range(n_columns):
-        shelf.words[entry + 1 + column] = items[column]
-    return at(shelf.words, entry + header)
+    cache.put_at[anchor] = entry
+    cache.words[entry] = len(items)
+    for column in range(len(items)):
+        cache.words[entry + 1 + column] = items[column]
+    return at(cache.words, entry + header)
 
 
 @inline
 def _fill(baskets: Chosen, column_of: Array, n_columns: int, width: int, bits: Pointer) -> None:
     set_bits(baskets, at(column_of, 0), n_columns, width, bits)
-    if column_of[-1] >= 0:
+    everyone = column_of[-1]
+    if everyone >= 0:
         for row in range(baskets.n_rows):
-            bits[column_of[-1] * width + (row >> 6)] |= 1 << (row & 63)
+            bits[everyone * width + (row >> 6)] |= 1 << (row & 63)
 
 
 @step
-def _count_block(
-    bits: Pointer,
-    width: int,
-    column_of: Pointer,
-    sets: Array,
-    start: int,
-    stop: int,
-    stack: Pointer,
-    every: Array,
-    none: Array,
+def _count_sets(
+    matrix: Matrix, sets: Array, start: int, stop: int, stack: Pointer, out: Tally
 ) -> None:
-    """Row p of `stack` holds the baskets with a set's first p + 1 items; the next set reuses it."""
+    """Add the counts of sets `start` to `stop` in one matrix."""
     length = sets.shape[1]
+    every, none = at(out.every, 0), at(out.none, 0)
     for row in range(start, stop):
-        codes, shared = at(sets, row * length), 0
+        codes = at(sets, row * length)
+        shared = 0
         while row > start and shared < length - 1 and codes[shared] == codes[shared - length]:
             shared += 1
-        shared = max(shared, 1)
-        every[row] += _descend(bits, width, column_of, codes, shared, length, 0, stack)
-        if len(none):
-            others = at(stack, length * width)
-            none[row] += _descend(bits, width, column_of, codes, shared, length, -1, others)
+        every[row] += _count_set(matrix, codes, length, shared, 0, stack)
+        if len(out.none):
+            none_stack = at(stack, length * matrix.width)
+            none[row] += _count_set(matrix, codes, length, shared, -1, none_stack)
 
 
 @inline
-def _descend(
-    bits: Pointer,
-    width: int,
-    column_of: Pointer,
-    codes: Pointer,
-    shared: int,
-    length: int,
-    flip: int,
-    stack: Pointer,
+def _count_set(
+    matrix: Matrix, codes: Pointer, length: int, shared: int, flip: int, stack: Pointer
 ) -> int:
-    first = at(bits, column_of[codes[0]] * width)
-    baskets, count = at(stack, (shared - 1) * width) if shared > 1 else first, 0
-    for position in range(shared, length):
-        sign, out = codes[position] >> 31, at(stack, position * width)
-        column = at(bits, column_of[codes[position] ^ sign] * width)
-        count, baskets = intersect(out, baskets, column, sign ^ flip, None, width), out
-    return count
+    """Count the baskets with the first item and all the rest, or none of the rest if `flip` is -1.
+
+    Row p of `stack` has the baskets that fit the first p + 1 items. The first `shared` rows are
+    still right, from the set before.
+    """
+    width = matrix.width
+    baskets = at(stack, (shared - 1) * width) if shared > 1 else _column(matrix, codes[0])
+    for position in range(max(shared, 1), length - 1):
+        code, narrowed = codes[position], at(stack, position * width)
+        intersect(narrowed, baskets, _column(matrix, code), flip ^ _sign(code), None, width)
+        baskets = narrowed
+    code = codes[length - 1]
+    return intersect(None, baskets, _column(matrix, code), flip ^ _sign(code), None, width)
+
+
+@inline
+def _count_with_examples(
+    matrix: Matrix, sets: Array, start: int, stop: int, tids: Array, stack: Array, out: Tally
+) -> None:
+    """`_count_sets`, which also notes the first basket that holds each set."""
+    for row in range(start, stop):
+        _count_sets(matrix, sets, row, row + 1, at(stack, 0), out)
+        for word in range(matrix.width):
+            holding = -1
+            for code in sets[row]:
+                holding &= _column(matrix, code)[word] ^ _sign(code)
+            if holding:
+                out.example[row] = tids[64 * word + lowest_bit(holding)]
+                break
+
+
+@inline
+def _column(matrix: Matrix, code: int) -> Pointer:
+    return at(matrix.bits, matrix.column_of[max(code, ~code)] * matrix.width)
+
+
+@inline
+def _sign(code: int) -> int:
+    """All ones for an absence, so that it inverts a word, and 0 for a present item."""
+    return code >> 31

@@ -15,9 +15,9 @@ from workbench.patterns.sets import Sets
 from workbench.threads import parallel_map
 
 _EXACT_BELOW = 2.0**53
-_TASK_ROWS = 1 << 16
-# For fewer rows than this, Python's integers are quicker than loading a kernel.
-_FEW_ROWS = 200
+_TASK_ROWS = 1 << 14
+# For fewer rows than this, Python's integers are as quick, and need no compiling.
+_FEW_ROWS = 16
 
 
 def quotient(above: Sequence[Array | int], below: Sequence[Array | int]) -> Array:

@@ -9,21 +9,31 @@ from fractions import Fraction
 import numpy as np
 
 from workbench.arrays import Array, spans
-from workbench.kernels.strength_estimate import MARGIN, screen_pairs
+from workbench.kernels.collective_counts import (
+    EVERY_IMPLIED,
+    NONE_IMPLIED,
+    Agreements,
+    infer_counts,
+    screen_pairs,
+)
 from workbench.measures.chance import Chance, log_of
 from workbench.measures.contingency import Tables, log_p_value
-from workbench.measures.strata import Strata, checked_within
-from workbench.measures.strength import estimated_strengths, exact_strength, strengths
+from workbench.measures.strata import Strata
+from workbench.measures.strength import exact_strength, strengths
 from workbench.patterns import Rows, Sets
 from workbench.patterns.sets import in_label_order
 from workbench.search.levelwise import Lattice, Level
 from workbench.search.query import Query, exact, share
 
+_MARGIN = 1e-12  # Far above the rounding error of a few operations.
+_ROOTS_AT_ONCE = 4096
+
 
 class Collective(Lattice):
     """Sets whose subsets of two or more items all reach the level."""
 
-    score, smallest = "level", 2
+    score = "level"
+    smallest = 2
 
     def __init__(self, query: Query, items: Array) -> None:
         counts = query.db.item_counts[items]
@@ -32,11 +42,13 @@ class Collective(Lattice):
         given = query.parameters
         self.level = exact("level", given["level"]) if "level" in given else Fraction(1)
         self.alpha = share("alpha", given["alpha"]) if "alpha" in given else None
-        within = checked_within(self.db, given.get("within"))
-        self.chance = Chance(self.db, Strata.of(self.db, within)) if within else None
-        self.verify, self.negations = given.get("verify", True), given.get("negations", False)
+        self.verify = given.get("verify", True)
+        self.negations = given.get("negations", False)
         self.shown = ("count", "strength", "level") if self.verify else ("level",)
         self.min_count = query.min_count or 0
+        self._chance = None
+        if self.alpha is not None and given.get("within"):
+            self._chance = Chance(self.db, Strata.of(self.db, given["within"]))
 
     def singles(self) -> Level:
         level = super().singles()
@@ -50,50 +62,56 @@ class Collective(Lattice):
             if self.bar == np.inf:
                 return
             for rows in self._with_unseen(roots, seen) if self.negations else [seen]:
-                strong = np.empty((len(rows), 3), np.int32)
                 rows = np.ascontiguousarray(rows, np.int32)
-                size = screen_pairs(rows, counts, len(self.db), self.floor, self.negations, strong)
+                strong = np.empty_like(rows)
+                floor = min(max(float(self.level), self.bar) * (1 - _MARGIN), 1e200)
+                size = screen_pairs(rows, counts, len(self.db), floor, self.negations, strong)
                 pairs = strong[:size].T
                 yield self.pair_level(*pairs[:, self._beyond_chance(*pairs)])
 
-    @property
-    def floor(self) -> float:
-        """A strength that is estimated to be below this is of no interest."""
-        return max(float(self.level), self.bar) * (1 - MARGIN)
-
     def _with_unseen(self, roots: range, seen: Array) -> Iterator[Array]:
-        """Batches of the seen pairs, with those never seen together that avoid each other enough.
+        """Batches of the seen pairs, with the pairs that never meet and may be strong as such."""
+        n_items = np.int64(len(self.order))
+        commonest = np.argsort(-self.db.item_counts[self.order], kind="stable")
+        start = roots.start
+        while start < roots.stop:
+            ranks = np.arange(start, min(roots.stop, start + _ROOTS_AT_ONCE))
+            n_partners = self._n_partners(ranks, commonest)
+            batch = spans(n_partners, self.batch_size)[0]
+            ranks, n_partners = ranks[batch], n_partners[batch]
+            stop = ranks[-1] + 1
 
-        For such a pair, strength and significance rise with either item's count. So each root's
-        partners are the commonest few items, and bisection finds how many.
+            first = np.repeat(ranks, n_partners)
+            first_rows = np.cumsum(n_partners) - n_partners
+            second = commonest[np.arange(len(first)) - np.repeat(first_rows, n_partners)]
+            rows = seen[slice(*np.searchsorted(seen[:, 0], [start, stop]))]
+            seen_keys = np.sort(np.append(rows[:, 0] * n_items + rows[:, 1], -1))
+            keys = first * n_items + second
+            is_seen = seen_keys[np.searchsorted(seen_keys, keys, "right") - 1] == keys
+            unseen = np.column_stack([first, second, np.zeros_like(first)])
+            yield np.vstack([rows, unseen[(second > first) & ~is_seen]])
+            start = stop
+
+    def _n_partners(self, ranks: Array, commonest: Array) -> Array:
+        """For each item, how many of the commonest it could be strong with by never meeting them.
+
+        The strength and significance of such a pair rise with either count, so bisection finds it.
         """
         counts, n = self.db.item_counts[self.order], len(self.db)
-        commonest, start = np.argsort(-counts, kind="stable"), roots.start
-        while start < roots.stop:
-            first = np.arange(start, min(roots.stop, start + 4096))
-            reach, beyond = np.zeros(len(first), np.int64), np.full(len(first), len(counts))
-            while len(open_ := np.flatnonzero(reach < beyond)):
-                middle = (reach[open_] + beyond[open_]) // 2
-                root, other = first[open_], commonest[middle]
-                agreeing = np.minimum(counts[root] + counts[other], n)
-                codes = self.code_of[np.column_stack([2 * root, 2 * other + 1])]
-                strong = self._settled(codes, n - agreeing) > max(self.bar, 0)
-                if self.chance is None:  # In strata, significance need not rise with the counts.
-                    strong &= self._beyond_chance(root, 2 * other + 1, agreeing - counts[other])
-                strong |= agreeing == n
-                reach[open_[strong]], beyond[open_[~strong]] = middle[strong] + 1, middle[~strong]
-            span = spans(reach, self.batch_size)[0]
-            first, reach = first[span], reach[span]
-            root = np.repeat(first, reach)
-            other = commonest[np.arange(len(root)) - np.repeat(np.cumsum(reach) - reach, reach)]
-            rows = seen[slice(*np.searchsorted(seen[:, 0], [start, first[-1] + 1]))]
-            seen_keys = np.sort(np.append(rows[:, 0] * np.int64(len(counts)) + rows[:, 1], -1))
-            keys = root * len(counts) + other
-            unseen = (other > root) & (
-                seen_keys[np.searchsorted(seen_keys, keys, "right") - 1] < keys
-            )
-            yield np.vstack([rows, np.column_stack([root, other, np.zeros_like(root)])[unseen]])
-            start = first[-1] + 1
+        low, high = np.zeros(len(ranks), np.int64), np.full(len(ranks), len(counts))
+        while len(unsettled := np.flatnonzero(low < high)):
+            middle = (low[unsettled] + high[unsettled]) // 2
+            first, second = ranks[unsettled], commonest[middle]
+            absence = 2 * second + 1
+            agreeing = np.minimum(counts[first] + counts[second], n)
+            codes = self.code_of[np.column_stack([2 * first, absence])]
+            is_strong = self._strengths(codes, n - agreeing) > max(self.bar, 0)
+            if self._chance is None:  # In strata, significance need not rise with the counts.
+                is_strong &= self._beyond_chance(first, absence, agreeing - counts[second])
+            is_strong |= agreeing == n
+            low[unsettled[is_strong]] = middle[is_strong] + 1
+            high[unsettled[~is_strong]] = middle[~is_strong]
+        return low
 
     def _beyond_chance(self, first: Array, literals: Array, counts: Array) -> Array:
         """Which pairs, given as to `pair_level`, pass the test that `alpha` asks for, if any."""
@@ -101,22 +119,21 @@ class Collective(Lattice):
             return np.ones(len(counts), np.bool_)
         db = self.db
         n_tests = db.n_items * (db.n_items - 1) // (1 if self.negations else 2)
-        allowed = float(self.alpha) * (1 + MARGIN) / max(n_tests, 1)
+        cutoff = float(self.alpha) * (1 + _MARGIN) / max(n_tests, 1)
         left, right = self.code_of[2 * first], self.code_of[literals]
-        if self.chance is None:
-            tables = Tables(
-                len(db), counts.astype(np.int64), db.counts_of(left), db.counts_of(right)
-            )
-            return log_p_value(tables) <= log_of(allowed)
+        if self._chance is None:
+            both = counts.astype(np.int64)
+            tables = Tables(len(db), both, db.counts_of(left), db.counts_of(right))
+            return log_p_value(tables) <= log_of(cutoff)
 
         passes = np.empty(len(counts), np.bool_)
         present, absent = right >= 0, right < 0
-        passes[present] = self.chance.are_significant(
-            left[present], right[present], counts[present], allowed, avoidance=False
+        passes[present] = self._chance.are_significant(
+            left[present], right[present], counts[present], cutoff, avoidance=False
         )
         meetings = db.item_counts[left[absent]] - counts[absent]
-        passes[absent] = self.chance.are_significant(
-            left[absent], ~right[absent], meetings, allowed, avoidance=True
+        passes[absent] = self._chance.are_significant(
+            left[absent], ~right[absent], meetings, cutoff, avoidance=True
         )
         return passes
 
@@ -124,46 +141,64 @@ class Collective(Lattice):
         columns, length = candidates.columns, len(self.levels) + 1
         if length == 1:
             return candidates
-        below, parents = self.levels[-1].columns, candidates.links[:, -1]
-        mirrored = below["mirrored"][parents] if length > 2 else (candidates.literals & 1) == 1
-        columns["mirrored"] = mirrored
-        if length > 2 and not self.verify:
-            columns["level"] = columns["ceiling"]
-            return candidates
-
-        # Baskets with none of a set: those with none of its rest, less those with its first item.
-        codes, rest = self.codes(candidates), candidates.links[:, 0]
         if length == 2:
-            ceiling = np.full(len(candidates), np.inf)
-            first_only = below["count"][parents] - columns["count"]
+            columns["mirrored"] = (candidates.literals & 1) == 1
+            columns["ceiling"] = np.full(len(candidates), np.inf)
         else:
-            ceiling = columns["ceiling"]
-            columns["count"], first_only, _ = self.counter.tally(codes, none=True)
-        columns["none"] = np.where(mirrored, below["count"][rest], below["none"][rest]) - first_only
-        violations = len(self.db) - columns["count"] - columns["none"]
+            columns["mirrored"] = self.levels[-1].columns["mirrored"].take(candidates.links[:, -1])
+            if not self.verify:
+                columns["level"] = columns["ceiling"]
+                return candidates
 
-        strength = estimated_strengths(self.db, codes, violations)
-        # A strength that may set the level must be rounded correctly, so that equal levels tie.
-        decisive = np.flatnonzero((strength >= self.floor) & (strength <= ceiling * (1 + MARGIN)))
-        decisive = decisive[violations[decisive] > 0]
-        strength[decisive] = self._settled(codes[decisive], violations[decisive])
-        columns["strength"], columns["level"] = strength, np.minimum(strength, ceiling)
-        is_member = strength >= self.floor
+        codes = self.codes(candidates)
+        if length == 2:
+            self._complete_pairs(candidates, codes)
+        else:
+            self._count(candidates, codes)
+        violations = len(self.db) - columns["count"] - columns["none"]
+        columns["strength"] = self._strengths(codes, violations)
+        columns["level"] = np.minimum(columns["strength"], columns.pop("ceiling"))
+        is_member = columns["strength"] > 0
         if self.min_count:
             is_member &= self.support(columns) >= self.min_count
         return candidates.take(is_member)
+
+    def _complete_pairs(self, pairs: Level, codes: Array) -> None:
+        """Add the columns that `_count` gives longer sets."""
+        left, right = self.db.counts_of(codes).T
+        every, n = pairs.columns["count"], len(self.db)
+        none = (n - left - right + every).astype(np.int32)
+        implied = _flags(every == np.minimum(left, right), none == n - np.maximum(left, right))
+        pairs.columns |= {"none": none, "implied": implied}
+
+    def _count(self, candidates: Level, codes: Array) -> None:
+        """Add `count`, `none` and `implied`, as `Agreements` describes them."""
+        below, mirrored = self.levels[-1].columns, candidates.columns["mirrored"]
+        subsets = Agreements(below["count"], below["none"], below["implied"])
+        every, none = np.empty((2, len(candidates)), np.int32)
+        implied, unknown = np.empty(len(candidates), np.uint8), np.empty(len(candidates), np.int64)
+        inferred = Agreements(every, none, implied)
+        unknown = unknown[: infer_counts(candidates.links, mirrored, subsets, inferred, unknown)]
+        if len(unknown):
+            tally = self.counter.tally(codes.take(unknown, axis=0), none=True)
+            # Baskets with none of a set: those with none of its rest, less those with its first.
+            rest = candidates.links[:, 0][unknown].astype(np.intp)
+            none_of_rest = np.where(mirrored[unknown], subsets.every[rest], subsets.none[rest])
+            none_of_set = none_of_rest - tally.none
+            implied[unknown] = _flags(tally.every == every[unknown], none_of_set == none[unknown])
+            every[unknown], none[unknown] = tally.every, none_of_set
+        candidates.columns |= {"count": every, "none": none, "implied": implied}
 
     def support(self, columns: dict[str, Array]) -> Array:
         """The count that a support constraint is held against."""
         return np.maximum(columns["count"], columns["none"]) if self.negations else columns["count"]
 
-    def _settled(self, codes: Array, violations: Array) -> Array:
+    def _strengths(self, codes: Array, violations: Array) -> Array:
         """Correctly rounded strengths, or 0 for those short of the level in exact arithmetic."""
-        n, counts = len(self.db), self.db.counts_of(codes)
         strength = strengths(self.db, Sets.from_matrix(codes), violations)
         reaches = strength > float(self.level)
         for row in np.flatnonzero(strength == float(self.level)):
-            value = exact_strength(n, violations[row], counts[row])
+            value = exact_strength(len(self.db), violations[row], self.db.counts_of(codes[row]))
             reaches[row] = value >= self.level and value > 1
         return np.where(reaches, strength, 0)
 
@@ -175,6 +210,10 @@ class Collective(Lattice):
         if self.verify:
             shown["count"] = np.where(flipped, columns["none"], columns["count"])
         return Rows({"itemset": Sets.from_matrix(codes)}, shown)
+
+
+def _flags(every_is_implied: Array, none_is_implied: Array) -> Array:
+    return every_is_implied * np.uint8(EVERY_IMPLIED) | none_is_implied * np.uint8(NONE_IMPLIED)
 
 
 class MaximalCollective(Collective):
@@ -197,12 +236,12 @@ class MaximalCollective(Collective):
             if len(self.levels) > 2:
                 covered = np.zeros(len(self.levels[-2]), np.bool_)
                 covered[level.links] = True
-                self._retire(len(self.levels) - 1, ~covered)
+                self._list_maximal(len(self.levels) - 1, ~covered)
         if len(self.levels) > 1:
-            self._retire(len(self.levels), np.ones(len(self.levels[-1]), np.bool_))
+            self._list_maximal(len(self.levels), np.ones(len(self.levels[-1]), np.bool_))
         return self
 
-    def _retire(self, length: int, is_maximal: Array) -> None:
+    def _list_maximal(self, length: int, is_maximal: Array) -> None:
         level = self.levels[length - 1]
         if self.query.min_count:
             is_maximal &= self.support(level.columns) >= self.query.min_count

@@ -1,30 +1,31 @@
-"""Level-by-level search, for families in which every subset of a member is a member.
+"""Level-wise (Apriori) search, for families in which every subset of a member is a member.
 
-Each level is the join of the one below, judged in batches. Scores never rise from a set to its
-supersets, so a `top` search can raise a bar as it goes. It takes the items in label order: then
-each candidate is longer or later than every set in hand, and must beat the bar outright. That is
-what keeps it quick among ties.
+Each level's candidates are the join of the level below, and are judged in batches. Scores never
+rise from a set to its supersets, so a `top` search can raise its threshold, the bar, as it goes.
+It takes the items in label order: each candidate is then longer or later than every set found so
+far, and loses a tie. So it must beat the bar outright, which keeps the search quick among ties.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, singledispatch
-from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array, offsets, sorted_positions, spans
-from workbench.counting import counter_for
-from workbench.kernels.join_and_prune import join
+from workbench.catalogue import Catalogue
+from workbench.counting.counter import Counting, counter_for
+from workbench.kernels.join_and_prune import Candidates, Joinable, join_and_prune, write_codes
 from workbench.patterns import Rows, Sets
 from workbench.search.collectors import Overflow
 from workbench.search.query import Query
 from workbench.threads import parallel_map
 
 _BATCH = 1 << 20
-_TOP_BATCH = 1 << 14
+_TOP_BATCH = 1 << 14  # Smaller, so that the bar rises early.
+_SMALLEST_JOIN = 1 << 15
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Level:
         return len(self.literals)
 
     def take(self, rows: Array) -> Level:
+        """The sets at the given positions, or boolean mask."""
         if rows.dtype == np.bool_:
             if rows.all():
                 return self
@@ -48,79 +50,102 @@ class Level:
 
     @staticmethod
     def drain(parts: list[Level]) -> Level:
-        """The parts as one. Each is let go once it is copied, so memory does not double."""
+        """The parts as one. Each leaves the list once it is copied, so memory does not double."""
         if len(parts) == 1:
             return parts.pop()
         end = sum(map(len, parts))
-        arrays = [parts[0].links, parts[0].literals, *parts[0].columns.values()]
-        names = list(parts[0].columns)
-        arrays = [np.empty((end, *array.shape[1:]), array.dtype) for array in arrays]
+        whole = Level(np.empty((end, parts[0].links.shape[1]), np.int32), np.empty(end, np.int32))
+        for name, values in parts[0].columns.items():
+            whole.columns[name] = np.empty(end, values.dtype)
         while parts:
             part = parts.pop()
-            sources = part.links, part.literals, *(part.columns[name] for name in names)
-            for array, source in zip(arrays, sources, strict=True):
-                array[end - len(part) : end] = source
-            end -= len(part)
-        return Level(arrays[0], arrays[1], dict(zip(names, arrays[2:], strict=True)))
+            rows = slice(end - len(part), end)
+            whole.links[rows] = part.links
+            whole.literals[rows] = part.literals
+            for name, values in whole.columns.items():
+                values[rows] = part.columns[name]
+            end = rows.start
+        return whole
 
 
 class Lattice:
-    """The search. A family says how to judge candidates, and may say where its pairs come from."""
+    """The search. A family defines `judge`, and may set the attributes below.
 
-    score = "count"  # The column that ranks sets.
-    shown: tuple[str, ...] = ("count",)
+    In `judge`, `codes(candidates)` gives the items, and `levels` holds the shorter members. A
+    family of frequent sets starts from `summarising.Counted`.
+    """
+
+    score = "count"  # The column that ranks sets. A superset's must never be higher.
+    shown: tuple[str, ...] = ("count",)  # The columns of the result.
     smallest = 1  # The length of the shortest members.
-    keeps_links = False  # Whether judging looks further down than one level.
+    keeps_links = False  # Whether judging follows links further down than one level.
 
     def __init__(self, query: Query, items: Array) -> None:
         self.query, self.db = query, query.db
         if query.top is None:
             items = items[np.argsort(self.db.item_counts[items], kind="stable")]
-        self.order = items
-        self.code_of = np.column_stack([items, ~items]).ravel().astype(np.int32)
+        self._rank(items)
         self.levels: list[Level] = []
         self.bar = -np.inf
         self.batch_size = _BATCH if query.top is None else min(max(query.top, _TOP_BATCH), _BATCH)
+        self.n_members = self.n_listed = 0
         self._listed: list[tuple[int, Level]] = []
         self._best_scores = np.empty(0)
-        self._n_members = self.n_listed = 0
 
-    @cached_property
-    def counter(self) -> Any:
-        return counter_for(self.db, self.query.threads)
+    def _rank(self, items: Array) -> None:
+        self.order = items  # The item of each rank.
+        self.code_of = np.column_stack([items, ~items]).ravel().astype(np.int32)  # By literal.
 
     def judge(self, candidates: Level) -> Level:
-        """The members among candidates, with their columns. Candidates come with a `ceiling`."""
+        """The members among the candidates, with their columns.
+
+        Candidates come with a `ceiling`: the least score among their subsets.
+        """
         raise NotImplementedError
 
-    def singles(self) -> Level:
-        counts = self.db.item_counts[self.order].astype(np.int32)
-        literals = 2 * np.arange(len(counts), dtype=np.int32)
-        columns = {"count": counts, "ceiling": np.full(len(counts), np.inf)}
-        return Level(np.zeros((len(counts), 1), np.int32), literals, columns)
+    def codes(self, sets: Level, length: int | None = None) -> Array:
+        """A row of item codes for each set, in rank order. `length` defaults to a candidate's."""
+        length = length or len(self.levels) + 1
+        ancestry = [
+            (level.literals.ctypes.data, level.links[:, -1].ctypes.data, level.links.shape[1])
+            for level in [*self.levels[: length - 1], sets]
+        ]
+        codes = np.empty((len(sets), length), np.int32)
+        write_codes(np.array(ancestry), self.code_of, np.empty(length, np.int64), codes)
+        return codes
 
-    def pairs(self) -> Iterator[Level]:
-        """Candidate pairs, in order, with their counts."""
-        least = self.query.least_count
-        for _, rows in self.counter.pairs(self.order, lambda: int(max(least, self.bar + 1))):
-            yield self.pair_level(rows[:, 0], 2 * rows[:, 1], rows[:, 2])
+    @cached_property
+    def counter(self) -> Counting:
+        return counter_for(self.db, self.query.threads)
 
-    def pair_level(self, first: Array, literals: Array, counts: Array) -> Level:
-        """Pairs, from their first rank and second literal."""
-        order = sorted_positions(first, literals)
-        links = np.column_stack([literals[order] >> 1, first[order]]).astype(np.int32)
-        ceiling = np.minimum(*self.levels[0].columns["count"][links.T])
-        columns = {"count": counts[order].astype(np.int32), "ceiling": ceiling}
-        return Level(links, literals[order].astype(np.int32), columns)
+    @property
+    def longest(self) -> int:
+        """The last level to build."""
+        return self.query.longest
+
+    @property
+    def effort(self) -> int:
+        """The most members to hold, whether or not they are listed."""
+        query = self.query
+        return query.effort if query.is_constrained or query.top else query.limit
+
+    def run(self) -> Lattice:
+        for length, level in enumerate(self.grow(), 1):
+            self.list_members(level, length)
+        self.__dict__.pop("counter", None)  # Its index is as large as the data.
+        return self
 
     def grow(self) -> Iterator[Level]:
         """Build each level in turn, and yield it."""
-        batches: Any = [self.singles()]
+        batches: Iterable[Level] = [self.singles()]
         while True:
             parts = [self._accept(self.judge(batch)) for batch in batches if len(batch)]
             if not sum(map(len, parts)):
                 return
             level = Level.drain(parts)
+            if not self.levels:  # Rank the items that passed, so that a rank is a row of level 1.
+                self._rank(self.order[level.literals >> 1])
+                level.literals = 2 * np.arange(len(level), dtype=np.int32)
             self.levels.append(level)
             yield level
             if len(self.levels) > 1 and not self.keeps_links:
@@ -130,58 +155,52 @@ class Lattice:
                 return
             batches = self.pairs() if len(self.levels) == 1 else self.joins(level)
 
-    @property
-    def longest(self) -> int:
-        return self.query.longest
+    def singles(self) -> Level:
+        """Each item as a candidate, with its count."""
+        counts = self.db.item_counts[self.order].astype(np.int32)
+        literals = 2 * np.arange(len(counts), dtype=np.int32)
+        columns = {"count": counts, "ceiling": np.full(len(counts), np.inf)}
+        return Level(np.zeros((len(counts), 1), np.int32), literals, columns)
 
-    @property
-    def effort(self) -> int:
-        return (
-            self.query.effort if self.query.is_constrained or self.query.top else self.query.limit
-        )
+    def pairs(self) -> Iterator[Level]:
+        """Batches of candidate pairs, in order, with their counts."""
+        least = self.query.least_count
+        for _, rows in self.counter.pairs(self.order, lambda: int(max(least, self.bar + 1))):
+            yield self.pair_level(rows[:, 0], 2 * rows[:, 1], rows[:, 2])
 
-    def _accept(self, members: Level) -> Level:
-        members.columns.pop("ceiling", None)
-        length = len(self.levels) + 1
-        if length < self.smallest:
-            return members
-        if self.bar > -np.inf and length > 1:
-            members = members.take(members.columns[self.score] > self.bar)
-        self._n_members += len(members)
-        if self._n_members > self.effort:
-            raise Overflow
-        if (n := self.query.kept) is not None:
-            scores = members.columns[self.score][self.admitted(members, length)]
-            self._best_scores = np.concatenate([self._best_scores, scores])
-            if len(self._best_scores) >= n:
-                self._best_scores = np.partition(self._best_scores, -n)[-n:]
-                self.bar = float(self._best_scores[0])
-        return members
+    def pair_level(self, first: Array, literals: Array, counts: Array) -> Level:
+        """Pairs, from the rank of their first item and the literal of their second."""
+        order = sorted_positions(first, literals)
+        links = np.column_stack([literals[order] >> 1, first[order]]).astype(np.int32)
+        ceiling = np.minimum(*self.levels[0].columns["count"][links.T])
+        columns = {"count": counts[order].astype(np.int32), "ceiling": ceiling}
+        return Level(links, literals[order].astype(np.int32), columns)
 
     def joins(self, level: Level) -> Iterator[Level]:
+        """Batches of the candidates one longer than `level`, in order."""
         parents, length = level.links[:, -1], level.links.shape[1]
         first_child = offsets(np.bincount(parents, minlength=len(self.levels[-2])))
         scores = self.prospects(level)
-        n_later = (first_child[1:][parents] - np.arange(1, len(level) + 1)) * (scores > self.bar)
+        n_joins = first_child[1:][parents] - np.arange(1, len(level) + 1)
+        n_joins *= scores > self.bar
         mirrored = level.columns.get("mirrored", np.zeros(len(level), np.bool_))
-        source = level.links, level.literals, mirrored, scores, first_child
+        joinable = Joinable(level.links, level.literals, mirrored, scores, first_child)
 
         def candidates(rows: slice) -> Level:
-            most = n_later[rows].sum() + 1
-            links, ceilings = np.empty((most, length + 1), np.int32), np.empty(most)
+            most = n_joins[rows].sum() + 1
+            links = np.empty((most, length + 1), np.int32)
+            out = Candidates(links, np.empty(most, np.int32), np.empty(most))
             cursors = np.empty(2 * length, np.int64)
-            size = join(*source, rows.start, rows.stop, self.bar, cursors, links, ceilings)
-            links = links[:size]
-            return Level(links, level.literals[links[:, -2]], {"ceiling": ceilings[:size]})
+            size = join_and_prune(joinable, rows.start, rows.stop, self.bar, cursors, out)
+            return Level(links[:size], out.literals[:size], {"ceiling": out.ceilings[:size]})
 
-        threads, waiting = self.query.threads, []
-        even_share = max(n_later.sum() // threads + 1, 1 << 15)
-        tasks = spans(n_later, min(even_share, max(self.batch_size // threads, 1 << 16)))
+        threads = self.query.threads
+        task_size = min(n_joins.sum(), self.batch_size) // threads + 1
+        tasks = spans(n_joins, max(task_size, _SMALLEST_JOIN))
+        waiting: list[Level] = []
         for first in range(0, len(tasks), threads):
-            wave = [
-                rows for rows in tasks[first : first + threads] if scores[rows].max() > self.bar
-            ]
-            waiting += parallel_map(candidates, wave, threads, "Joining")
+            hopeful = [t for t in tasks[first : first + threads] if scores[t].max() > self.bar]
+            waiting += parallel_map(candidates, hopeful, threads, "Joining")
             if 2 * sum(map(len, waiting)) >= self.batch_size:
                 yield Level.drain(waiting)
         if waiting:
@@ -191,40 +210,40 @@ class Lattice:
         """The best score that each set's supersets can have."""
         return level.columns[self.score].astype(np.float64, copy=False)
 
-    def codes(self, sets: Level, length: int | None = None) -> Array:
-        """The sets' item codes, in search order. They are candidates unless `length` is given."""
-        length = length or len(self.levels) + 1
-        codes, rows = np.empty((len(sets), length), np.int32), sets.links[:, -1]
-        codes[:, -1] = self.code_of[sets.literals]
-        for position in reversed(range(length - 1)):
-            level = self.levels[position]
-            codes[:, position] = self.code_of[level.literals[rows]]
-            rows = level.links[:, -1][rows]
-        return codes
+    def _accept(self, members: Level) -> Level:
+        """The members that beat the bar, which they may then raise."""
+        members.columns.pop("ceiling", None)
+        length = len(self.levels) + 1
+        if length < self.smallest:
+            return members
+        if self.bar > -np.inf and length > 1:
+            members = members.take(members.columns[self.score] > self.bar)
+        self.n_members += len(members)
+        if self.n_members > self.effort:
+            raise Overflow
+        if (n := self.query.kept) is not None:
+            scores = members.columns[self.score][self._admitted(members, length)]
+            self._best_scores = np.concatenate([self._best_scores, scores])
+            if len(self._best_scores) >= n:
+                self._best_scores = np.partition(self._best_scores, -n)[-n:]
+                self.bar = float(self._best_scores[0])
+        return members
 
-    def admitted(self, members: Level, length: int) -> Any:
-        """An index to the members that meet the constraints."""
+    def _admitted(self, members: Level, length: int) -> Array:
+        """Which members meet the constraints."""
         query = self.query
-        if not max(query.shortest, self.smallest) <= length <= query.longest:
-            return np.empty(0, np.int64)
-        if query.include or query.exclude:
+        has_right_length = max(query.shortest, self.smallest) <= length <= query.longest
+        if has_right_length and (query.include or query.exclude):
             return query.admits(Sets.from_matrix(self.codes(members, length)))
-        return slice(None)
+        return np.full(len(members), has_right_length)
 
     def list_members(self, members: Level, length: int) -> None:
         """Add those that meet the constraints to the answer."""
-        admitted = self.admitted(members, length)
-        listed = members if isinstance(admitted, slice) else members.take(admitted)
+        listed = members.take(self._admitted(members, length))
         self._listed.append((length, listed))
         self.n_listed += len(listed)
         if min(self.n_listed, self.query.top or self.n_listed) > self.query.limit:
             raise Overflow
-
-    def run(self) -> Lattice:
-        for length, level in enumerate(self.grow(), 1):
-            self.list_members(level, length)
-        self.__dict__.pop("counter", None)  # Its index is as large as the data.
-        return self
 
     def scores(self) -> Array:
         """The listed sets' scores. A top search lists some beyond its best."""
@@ -233,20 +252,22 @@ class Lattice:
 
     def rows(self) -> Rows:
         """The answer, in no particular order."""
-        empty = {name: np.empty(0, np.int32) for name in self.shown}
         parts = [
-            self.spell(self.codes(sets, k), sets.columns) for k, sets in self._listed if len(sets)
+            self.spell(self.codes(sets, length), sets.columns)
+            for length, sets in self._listed
+            if len(sets)
         ]
-        return Rows.concatenate(parts or [Rows({"itemset": Sets.from_lists([])}, empty)])
+        no_columns = {name: np.empty(0, np.int32) for name in self.shown}
+        return Rows.concatenate(parts or [Rows({"itemset": Sets.from_lists([])}, no_columns)])
 
     def spell(self, codes: Array, columns: dict[str, Array]) -> Rows:
+        """Sets of one length as rows of the result, with their items in label order."""
         codes.sort(axis=1)
-        return Rows(
-            {"itemset": Sets.from_matrix(codes)}, {name: columns[name] for name in self.shown}
-        )
+        shown = {name: columns[name] for name in self.shown}
+        return Rows({"itemset": Sets.from_matrix(codes)}, shown)
 
 
 @singledispatch
-def run_lattice(db: Any, lattice: Lattice) -> Lattice:
-    """Grow a lattice. A database whose passes are dear registers a way that takes fewer."""
+def run_lattice(db: Catalogue, lattice: Lattice) -> Lattice:
+    """Grow a lattice. A database whose passes are expensive registers a way that takes fewer."""
     return lattice.run()

@@ -1,18 +1,27 @@
 """The two lattice families that summarise the frequent sets: non-derivable sets and generators."""
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
+from math import comb
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.kernels.join_and_prune import derive
+from workbench.kernels.derivation_rules import Addresses, Plan, derive
 from workbench.kernels.machine import BLOCK
+from workbench.search.collectors import Overflow
 from workbench.search.levelwise import Lattice, Level
 from workbench.search.query import UNBOUNDED, Query
 from workbench.threads import parallel_map
+from workbench.transactions import Transactions
 
 _TASK_SUBSETS = 1 << 24
+_SMALLEST_TASK = 2048
+# A search that has found this many sets, and a twentieth of its limit, samples what is to come.
+_SAMPLE_AFTER = 500_000
+_SAMPLED_ITEMS, _SAMPLED_SETS = 32, 400
+_RISK_OF_WRONG_REFUSAL = 1e-15
 
 
 class Counted(Lattice):
@@ -22,6 +31,7 @@ class Counted(Lattice):
         super().__init__(query, items[query.db.item_counts[items] >= query.least_count])
 
     def frequent(self, candidates: Level) -> Level:
+        """The candidates that meet the support threshold, with their `count`."""
         if "count" not in candidates.columns:
             candidates.columns["count"] = self.counter.tally(self.codes(candidates)).every
         return candidates.take(candidates.columns["count"] >= self.query.least_count)
@@ -36,7 +46,7 @@ class Generators(Counted):
 
 
 class NonDerivable(Counted):
-    """Sets whose subsets' counts leave their own count open."""
+    """Sets whose count is not fixed by the counts of their subsets."""
 
     shown: tuple[str, ...] = ("count", "lower", "upper")
     keeps_links = True
@@ -48,52 +58,98 @@ class NonDerivable(Counted):
     def judge(self, candidates: Level) -> Level:
         lower, upper = self.bounds(candidates, self.depth)
         candidates.columns |= {"lower": lower, "upper": upper}
-        could_count = upper >= max(self.query.least_count, self.bar + 1)
-        return self.frequent(candidates.take((lower < upper) & could_count))
+        could_be_frequent = upper >= max(self.query.least_count, self.bar + 1)
+        return self.frequent(candidates.take((lower < upper) & could_be_frequent))
+
+    def grow(self) -> Iterator[Level]:
+        """A set costs twice as much with each item, so a search that must fail is stopped early."""
+        may_sample = self.query.top is None and isinstance(self.db, Transactions)
+        for level in super().grow():
+            yield level
+            if may_sample and self.n_members > max(_SAMPLE_AFTER, self.effort / 20):
+                may_sample = False
+                if surely_more_than(self.effort, self.query, self.order):
+                    raise Overflow
 
     def prospects(self, level: Level) -> Array:
         """A count on one of its bounds leaves a cell empty, so every superset is derivable."""
-        counts = super().prospects(level)
-        if "lower" in level.columns and level.links.shape[1] < self.depth:
-            counts[
-                (counts == level.columns["lower"]) | (counts == level.columns["upper"])
-            ] = -np.inf
+        counts, columns = super().prospects(level), level.columns
+        if "lower" in columns and level.links.shape[1] < self.depth:
+            is_on_bound = (counts == columns["lower"]) | (counts == columns["upper"])
+            counts[is_on_bound] = -np.inf
         return counts
 
     def bounds(self, candidates: Level, depth: int) -> tuple[Array, Array]:
-        """From the rules that drop at most `depth` items."""
+        """The lower and upper bounds, from the rules that drop at most `depth` items."""
         length = len(self.levels) + 1
-        subsets, differences = _derivation_plan(length, int(min(depth, length)))
-        everyone = np.array([len(self.db)], np.int32)
-        links = [everyone, *(level.links for level in [*self.levels, candidates])]
-        counts = [everyone, *(level.columns["count"] for level in self.levels)]
-        addresses = [
-            np.array([array.ctypes.data for array in arrays]) for arrays in (links, counts)
-        ]
+        plan = _derivation_plan(length, int(min(depth, length)))
+        empty_set = np.array([len(self.db)], np.int32)
+        links = [empty_set, *(level.links for level in [*self.levels, candidates])]
+        counts = [empty_set, *(level.columns["count"] for level in self.levels)]
+        addresses = Addresses(_addresses(links), _addresses(counts))
         lower, upper = np.empty((2, len(candidates)), np.int32)
-        even_share = max(len(candidates) // self.query.threads + 1, 2048)
-        size = max(min(even_share, _TASK_SUBSETS // len(subsets)), BLOCK)
+        even_share = max(len(candidates) // self.query.threads + 1, _SMALLEST_TASK)
+        size = max(min(even_share, _TASK_SUBSETS // len(plan.subsets)), BLOCK)
 
         def work(start: int) -> None:
             stop = min(start + size, len(candidates))
-            scratch = np.empty(2 * BLOCK * len(subsets), np.int32)
-            derive(*addresses, subsets, differences, start, stop, scratch, lower, upper)
+            scratch = np.empty(2 * BLOCK * len(plan.subsets), np.int32)
+            derive(addresses, plan, start, stop, scratch, lower, upper)
 
         parallel_map(work, range(0, len(candidates), size), self.query.threads, "Deriving")
         return lower, upper
 
 
+def surely_more_than(most: int, query: Query, items: Array) -> bool:
+    """Whether a sample of the sets of a few items shows that more than `most` are non-derivable.
+
+    It is a binomial test on subsets drawn uniformly from the items nearest to half the baskets.
+    """
+    db = query.db
+    balanced = items[np.argsort(abs(2 * db.item_counts[items] - len(db)), kind="stable")]
+    sampled = balanced[:_SAMPLED_ITEMS]
+    share_at_most = most / 2 ** len(sampled)
+    if share_at_most >= 1:
+        return False
+    # A basket or a set is a word, with a bit for each of the sampled items.
+    baskets = (db.to_sparse()[:, sampled] @ (1 << np.arange(len(sampled)))).astype(np.uint32)
+    sets = np.random.default_rng(0).integers(0, 2 ** len(sampled), _SAMPLED_SETS, np.uint32)
+    n_members = sum(_is_non_derivable(itemset, baskets, query) for itemset in sets)
+    chance = sum(
+        comb(len(sets), k) * share_at_most**k * (1 - share_at_most) ** (len(sets) - k)
+        for k in range(n_members, len(sets) + 1)
+    )
+    return chance < _RISK_OF_WRONG_REFUSAL
+
+
+def _is_non_derivable(itemset: np.uint32, baskets: Array, query: Query) -> bool:
+    """Whether the set is frequent, and has no empty odd cell or no empty even cell."""
+    length = int(itemset).bit_count()
+    if not 0 < length <= query.longest or 2 ** (length - 1) > len(baskets):
+        return False
+    cell_of = np.sort(baskets & itemset)
+    occupied = cell_of[np.append(True, cell_of[1:] != cell_of[:-1])]
+    n_odd = np.count_nonzero(np.bitwise_count(occupied) & 1)
+    is_frequent = np.count_nonzero(cell_of == itemset) >= query.least_count
+    return bool(is_frequent and 2 ** (length - 1) in (n_odd, len(occupied) - n_odd))
+
+
+def _addresses(arrays: list[Array]) -> Array:
+    return np.array([array.ctypes.data for array in arrays])
+
+
 @cache
-def _derivation_plan(length: int, depth: int) -> tuple[Array, Array]:
-    """The `subsets` and `differences` that `derive` takes. A mask marks the positions dropped."""
+def _derivation_plan(length: int, depth: int) -> Plan:
+    """The plan for the subsets that drop at most `depth` items. A mask marks those dropped."""
     drops = (drop for size in range(depth + 1) for drop in combinations(range(length), size))
     masks = np.sort([sum(1 << position for position in drop) for drop in drops])
     lowest = masks & -masks
-    above, dropped = np.searchsorted(masks, masks ^ lowest), np.bitwise_count(lowest - 1)
-    subsets = np.column_stack([above, dropped, length - np.bitwise_count(masks).astype(int)])
+    comes_from = np.searchsorted(masks, masks ^ lowest)
+    dropped = np.bitwise_count(lowest - 1)
+    subsets = np.column_stack([comes_from, dropped, length - np.bitwise_count(masks).astype(int)])
     differences = []
     for position in range(length):
-        holding = np.flatnonzero(masks >> position & 1)
-        without = np.searchsorted(masks, masks[holding] ^ 1 << position)
-        differences.append(np.column_stack([holding, without]))
-    return subsets.astype(np.int32), np.concatenate(differences).astype(np.int32)
+        lacking = np.flatnonzero(masks >> position & 1)
+        holding = np.searchsorted(masks, masks[lacking] ^ 1 << position)
+        differences.append(np.column_stack([lacking, holding]))
+    return Plan(subsets.astype(np.int32), np.concatenate(differences).astype(np.int32))
