@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from operator import getitem
-from typing import Any
 
 import numpy as np
 from dask import delayed
@@ -21,7 +20,7 @@ from workbench.transactions import Transactions
 
 _BATCH_PAIRS = 1 << 18
 _BAND_PAIRS = 1 << 22
-# The most items, over all its sets, that one pass tallies on the chance that they are wanted.
+# The most items, over all its sets, that one pass counts in case later levels need them.
 MOST_AHEAD = 1 << 23
 
 
@@ -153,7 +152,7 @@ def _closures(db: Partitioned, sets: Sets) -> Sets:
     return Sets(offsets(np.bincount(cells.row[agreed], minlength=len(sets))), cells.col[agreed])
 
 
-def _closure_votes(db: Transactions, sets: Sets) -> tuple[Any, Array]:
+def _closure_votes(db: Transactions, sets: Sets) -> tuple[csr_array, Array]:
     occurs = count_sets(db, sets, 1) > 0
     found, lengths = closures(db, sets.take(np.flatnonzero(occurs))), np.zeros(len(sets), np.int64)
     lengths[occurs] = found.lengths

@@ -59,8 +59,9 @@ def count_rests(db: Catalogue, sets: Sets) -> Array:
 
 
 @singledispatch
-def closures(db: Transactions, sets: Sets) -> Sets:
+def closures(db: Catalogue, sets: Sets) -> Sets:
     """Each set with all the items that its baskets share. Every set must occur."""
+    assert isinstance(db, Transactions)
     counter = Counter(db)
     positions, parts = [np.empty(0, np.int64)], []
     for rows, matrix in sets.by_length():

@@ -23,11 +23,11 @@ class StratumCounts(NamedTuple):
 
 
 class Tests(NamedTuple):
-    """For each test, its two sides as sets of `StratumCounts`, and the baskets that hold both."""
+    """For each test, its two sides as sets of `StratumCounts`, and how many baskets hold both."""
 
     left: Array
     right: Array
-    count: Array
+    both: Array
     n_items: Array
     n_rivals: Array  # Pairs of items whose competition for room would favour the tested outcome.
 
@@ -81,7 +81,7 @@ def stratified_log_tails(
     for test in range(len(out)):
         n_tables, settled, most = _gather(counts, tests, test, design, avoidance, space.tables)
         # Meeting seldom is the same as one side being often without the other.
-        count = most - tests.count[test] if avoidance else tests.count[test]
+        count = most - tests.both[test] if avoidance else tests.both[test]
         mean, log_p = _log_tail(n_tables, count - settled, design.log_factorials, space)
         out[test, 0] = most - settled - mean if avoidance else settled + mean
         out[test, 1] = log_p

@@ -64,7 +64,7 @@ def _splits(db: Transactions, items: Array, merged: MergedBaskets | None) -> Spl
         columns = merged.held.T[np.searchsorted(merged.items, items)]
         tid_lists = [np.flatnonzero(column) for column in columns]
     else:
-        weights = np.ones(len(db))
+        weights = np.ones(len(db), np.int32)
         table = db.to_sparse()[:, items].tocsc()
         tid_lists = np.split(table.indices, table.indptr[1:-1])
     counts, everyone = db.item_counts[items], np.arange(len(weights))

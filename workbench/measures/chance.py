@@ -130,7 +130,7 @@ class Chance:
         if cutoff is None:
             return self._exact(counts, tests, avoidance)
         mean, variance = self._moments(counts, tests).T
-        excess = mean - tests.count if avoidance else tests.count - mean
+        excess = mean - tests.both if avoidance else tests.both - mean
         at_least, at_most = _log_tail_bounds(excess, variance)
         fails = at_least > log_of(cutoff) + _BOUND_SLACK
         # The allowance for rivals raises a p-value, so only the lower bound still holds with it.
@@ -184,7 +184,7 @@ class Chance:
             yield rows, counts, places.reshape(len(sides), -1)
 
     def _moments(self, counts: StratumCounts, tests: Tests) -> Array:
-        moments = np.empty((len(tests.count), 2))
+        moments = np.empty((len(tests.both), 2))
 
         def compute(rows: slice) -> None:
             left_in = np.zeros(len(self.strata), np.int64)
@@ -196,7 +196,7 @@ class Chance:
 
     def _exact(self, counts: StratumCounts, tests: Tests, avoidance: bool) -> Array:
         """A row for each test: its expected count and its log p-value."""
-        design, outcomes = self._design, np.empty((len(tests.count), 2))
+        design, outcomes = self._design, np.empty((len(tests.both), 2))
         # By Hoeffding's inequality, no more outcomes than this escape being negligible.
         width = 20 * isqrt(len(self.db)) + 20
 
@@ -209,7 +209,7 @@ class Chance:
             )
 
         n_cells = np.diff(counts.starts)
-        work = np.minimum(n_cells[tests.left], n_cells[tests.right]) + tests.count + 1
+        work = np.minimum(n_cells[tests.left], n_cells[tests.right]) + tests.both + 1
         parallel_map(compute, spans(work, _TASK_CELLS), None, "Testing")
         return outcomes
 

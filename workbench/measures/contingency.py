@@ -93,7 +93,8 @@ def log_p_value(t: Tables) -> Array:
 
     def test(start: int) -> None:
         rows = slice(start, start + _TESTS_PER_TASK)
-        fisher_log_tails(t.n, *(np.array(count[rows]) for count in t[1:]), log_p[rows])
+        both, left, right = (np.array(counts[rows]) for counts in (t.both, t.left, t.right))
+        fisher_log_tails(t.n, both, left, right, log_p[rows])
 
     parallel_map(test, range(0, len(log_p), _TESTS_PER_TASK), None, "Testing")
     return log_p
