@@ -23,6 +23,7 @@ CODE = np.dtype(
         ("length", np.int32),
         ("count", np.int32),
         ("usage", np.int32),
+        ("usage_when_tried", np.int32),
         ("change", np.int32),  # in its usage, if the trial in hand is kept
         ("is_touched", np.bool_),  # by that trial
         ("overlaps", np.bool_),  # the set of the trial that it was last compared in
@@ -120,6 +121,7 @@ def try_changes(
             change["gain"] = -np.inf
             continue
         n_takers = _keep_takers(table, scratch, code, place, n_holders)
+        table.codes[code]["usage_when_tried"] = n_takers
         _cover_anew(table, scratch, n_takers, code, place, adding, False)
         change["gain"] = _settle(table, scratch, False)
         if change["gain"] > needed:

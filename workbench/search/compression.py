@@ -21,6 +21,7 @@ _NO_GAIN = 1e-4  # More bits than rounding can account for.
 _NEGLIGIBLE = 1e-5  # The search ends when a round at the lowest bar gains this share of the bits.
 _RECHECK_AT = 0.9  # A set is tried for removal again when its usage has fallen to this share.
 _SPARE_ROOM = 10
+_TRIED_PER_PLACE = 4
 _QUICK_WORK = 1_000_000_000  # About a second's.
 _MOST_TRIED = 2_000  # Unions in a round, besides four for each set in the table.
 
@@ -39,7 +40,6 @@ class _Search:
         self.table, self.top, self.threads = table, top, threads
         self.progress, self.savings = 0.0, np.empty(0)
         self._known_gains: dict[tuple[int, int, int], float] = {}
-        self._usage_when_checked = np.empty(0)
 
     def run(self) -> Iterator[None]:
         # A long set is built from shorter ones, which need room in the table on the way.
@@ -59,7 +59,7 @@ class _Search:
         while True:
             bar = bar if bar > _LOW_BAR else _NO_GAIN
             bits_before = self.table.bits()
-            yield from self._add_unions(bar)
+            yield from self._add_unions(bar, room)
             yield from self._prune()
             weakest = yield from self._trim(room)
             if bar < weakest * _LEEWAY:
@@ -79,25 +79,22 @@ class _Search:
             floor /= 4
         return float(best["estimate"][0])
 
-    def _add_unions(self, bar: float) -> Iterator[None]:
+    def _add_unions(self, bar: float, room: int | None) -> Iterator[None]:
         n_wanted = _MOST_TRIED + 4 * len(self.table.sets)
         unions = self.table.best_unions(n_wanted, bar * _LEEWAY, self.threads)
         # A union that fell short is tried again once the bar is lower, or its parts' use changes.
         known = [self._known_gains.get(key, np.inf) for key in _keys(unions)]
-        unions = unions[np.array(known) > bar]
+        unions = unions[np.array(known) > bar][: room and _TRIED_PER_PLACE * room]
         yield from self.table.try_changes(unions, bar)
         self._known_gains.update(zip(_keys(unions), unions["gain"].tolist(), strict=True))
 
     def _prune(self) -> Iterator[None]:
-        """Remove the sets that no longer pay, among the new ones and those that lost usage."""
-        usage, sets = self.table.codes["usage"].copy(), self.table.sets
-        checked = np.full(len(usage), np.inf)
-        checked[: len(self._usage_when_checked)] = self._usage_when_checked
-        doubted = sets[usage[sets] < checked[sets] * _RECHECK_AT]
-        least_used_first = doubted[np.argsort(usage[doubted], kind="stable")]
+        """Remove the sets that no longer pay, among those that lost usage since their last trial."""
+        sets = self.table.sets
+        codes = self.table.codes[sets]
+        doubted = codes["usage"] < codes["usage_when_tried"] * _RECHECK_AT
+        least_used_first = sets[doubted][np.argsort(codes["usage"][doubted], kind="stable")]
         yield from self.table.try_changes(removals(least_used_first), -_NO_GAIN)
-        checked[doubted] = usage[doubted]
-        self._usage_when_checked = np.maximum(checked, usage)
 
     def _trim(self, room: int | None) -> Generator[None, None, float]:
         """Remove the weakest sets past `room`. Returns the most that one of them saved, or 0."""
