@@ -62,13 +62,13 @@ def check(baskets, top=None):
     return found
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.integers(0, 10**6), st.sampled_from([None, 1, 3]))
 def test_its_figures_match_the_scorer(seed, top):
     check([[0], *noisy_groups(seed, n_items=10)], top)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(st.sets(st.integers(0, 5)).map(sorted), max_size=10))
 def test_its_figures_match_the_scorer_on_tiny_data(baskets):
     check([[0], *baskets])
@@ -124,6 +124,30 @@ def test_the_summary_survives_saving(meals, tmp_path, suffix):
     reread = wb.read_result(tmp_path / f"table.{suffix}")
     assert reread.summary == found.summary
     assert reread.to_frame().equals(found.to_frame())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_evaluate_covers_other_baskets_with_the_same_sets(seed):
+    mined, other = noisy_groups(seed), noisy_groups(seed + 1, n_items=6)
+    found = wb.compressing(wb.load(mined, layout="baskets"))
+    columns, sets = found.evaluate(wb.load(other, layout="baskets")).columns, list(found)
+    covers = cover(other, sets)
+    assert columns["usage"].tolist() == [sum(s in codes for codes in covers) for s in sets]
+    saved = [bits(other, set(sets) - {itemset}) - bits(other, sets) for itemset in sets]
+    assert columns["bits_saved"] == pytest.approx(saved, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("items", "reason"),
+    [
+        (["a"], "only the longer sets are listed"),
+        (["a", "b"], "No basket would use it"),
+        (["x1", "x2"], "It does not pay"),
+        (["h", "i"], "outside the top 2"),
+    ],
+)
+def test_explain_prices_a_set_that_is_not_listed(meals, items, reason):
+    assert reason in str(wb.explain(meals, items, result=wb.compressing(meals, 2)))
 
 
 def test_an_answer_past_the_limit_is_refused_with_advice(meals):

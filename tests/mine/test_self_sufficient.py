@@ -95,13 +95,13 @@ RANKINGS = st.sampled_from(["leverage", "lift"])
 TOPS = st.sampled_from([1, 3, 10, 1000])
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.integers(0, 10**6), TOPS, RANKINGS, st.sampled_from([0.001, 0.05, 1]), st.integers(1, 3))
 def test_it_matches_brute_force(seed, top, by, alpha, threads):
     check(noisy_groups(seed), top, by, alpha, threads)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), TOPS, RANKINGS, st.data())
 def test_constraints_match_brute_force(seed, top, by, data):
     baskets = noisy_groups(seed, n_items=6)

@@ -43,7 +43,7 @@ TOTALS = np.dtype(
         ("work", np.int64),
     ]
 )
-# Adds the union of two codes or, if the second is ABSENT, removes the first.
+# Adds the union of two codes or, if the second is ABSENT, puts the first in or takes it out.
 CHANGE = np.dtype(
     [
         ("first", np.int32),
@@ -106,14 +106,15 @@ def try_changes(
         if totals["work"] >= stop_at:
             return row
         change = changes[row]
-        code, adding = np.int64(change["first"]), change["second"] != ABSENT
-        if adding:
+        code = np.int64(change["first"])
+        if change["second"] != ABSENT:
             first, second = table.codes[change["first"]], table.codes[change["second"]]
             if min(first["usage"], second["usage"]) < change["together"]:
                 change["gain"] = np.inf  # Unknown: earlier changes have overtaken the estimate.
                 continue
             code = totals["n_codes"]
             _write_union(table, change["first"], change["second"], code)
+        adding = table.codes[code]["place"] == ABSENT
         totals["n_trials"] += 1
         n_holders = table.codes[code]["count"] = _list_holders(table, vertical, scratch, code)
         place = _find_place(table, code) if adding else table.codes[code]["place"]
@@ -152,6 +153,7 @@ def _write_union(table: CodeTable, first: int, second: int, code: int) -> None:
     latest, union = table.codes[code - 1], table.codes[code]
     union["start"], union["length"] = latest["start"] + latest["length"], n_left + n_right
     union["item_bits"] = table.codes[first]["item_bits"] + table.codes[second]["item_bits"]
+    union["place"] = ABSENT
     merged, from_left, from_right = at(table.items, union["start"]), 0, 0
     for position in range(n_left + n_right):
         if from_right == n_right or (from_left < n_left and left[from_left] < right[from_right]):
@@ -380,7 +382,7 @@ def _reorder(table: CodeTable, code: int, place: int, adding: bool) -> None:
             if table.codes[items[position]]["count"] < table.codes[rarest[place]]["count"]:
                 rarest[place] = items[position]
         totals["n_sets"] += 1
-        totals["n_codes"] += 1
+        totals["n_codes"] = max(totals["n_codes"], code + 1)
     else:
         totals["n_sets"] -= 1
         for later in range(place, totals["n_sets"]):

@@ -58,6 +58,8 @@ class Compressor:
             log2_of=np.log2(np.maximum(np.arange(len(db) + 1), 1)),
         )
         self._make_room(1, 0)
+        self._followers = np.empty((len(covers), 2), np.int32)
+        self._common_covers = np.empty(len(covers) + 1, np.int32)
 
     @property
     def codes(self) -> Array:
@@ -96,6 +98,25 @@ class Compressor:
             self._add_work(0)
             yield
 
+    def toggle(self, codes: Array, needed: float) -> Array:
+        """`try_changes` of `toggles`, run to its end. Returns the gains."""
+        changes = toggles(codes)
+        for _ in self.try_changes(changes, needed):
+            pass
+        return changes["gain"]
+
+    def new_codes(self, sets: Sets) -> Array:
+        """Give codes to sets of two or more items, without putting them in the table."""
+        self._make_room(len(sets), len(sets.items))
+        first, start = len(self.codes), self._n_entries
+        self._table.totals["n_codes"] += len(sets)
+        self._table.items[start : start + len(sets.items)] = sets.items
+        added = self.codes[first:]
+        added["place"], added["length"] = ABSENT, sets.lengths
+        added["start"] = start + sets.indptr[:-1]
+        added["item_bits"] = np.add.reduceat(self.codes["item_bits"][sets.items], sets.indptr[:-1])
+        return np.arange(first, len(self.codes))
+
     def best_unions(self, n: int, least_gain: float, threads: int) -> Array:
         """The n unions of highest estimated gain, of those over `least_gain` bits, best first."""
         table, usage = self._table, self.codes["usage"]
@@ -106,7 +127,7 @@ class Compressor:
         least_usage = max(int((least_gain - log2(total)) / bits_per_use), 1)
         firsts = np.flatnonzero(usage >= least_usage)
         starts = offsets(np.where(usage >= least_usage, usage, 0))
-        uses = Uses(starts, np.empty((starts[-1], 2), np.int32), np.empty(starts[-1] + 1, np.int32))
+        uses = Uses(starts, self._followers[: starts[-1]], self._common_covers)
         n_pairs = index_uses(table, least_usage, uses, starts.copy())
         self._add_work(4 * n_pairs + 16 * total)
 
@@ -127,6 +148,10 @@ class Compressor:
         parts = parallel_map(best_among, (firsts[task] for task in tasks), threads, "Pairing")
         return _best(np.concatenate([np.empty(0, CHANGE), *parts]), n)
 
+    @property
+    def _n_entries(self) -> int:
+        return int(self.codes["start"][-1] + self.codes["length"][-1])
+
     def _add_work(self, work: int) -> None:
         self._table.totals["work"] += work
         if self.work > self._most_work:
@@ -135,7 +160,7 @@ class Compressor:
     def _make_room(self, n_codes: int, n_entries: int) -> None:
         """For that many more codes, with that many items in all."""
         table, codes = self._table, self.codes
-        n_entries += int(codes["start"][-1] + codes["length"][-1])
+        n_entries += self._n_entries
         if n_entries > len(table.items):
             self._table = table = table._replace(items=_enlarged(table.items, 2 * n_entries))
         if len(codes) + n_codes <= len(table.codes):
@@ -159,8 +184,8 @@ class Compressor:
         )
 
 
-def removals(codes: Array) -> Array:
-    """The changes that take these sets out of the table."""
+def toggles(codes: Array) -> Array:
+    """The changes that take these sets out of the table or, if they are not in it, put them in."""
     changes = np.zeros(len(codes), CHANGE)
     changes["first"], changes["second"] = codes, ABSENT
     return changes

@@ -11,7 +11,8 @@ from math import log
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.search.code_table import Compressor, removals
+from workbench.kernels.covers import ABSENT
+from workbench.search.code_table import Compressor, toggles
 from workbench.threads import drive
 
 _BAR_FALL = 0.7  # Each round's bar, as a share of the last one's.
@@ -89,23 +90,29 @@ class _Search:
         self._known_gains.update(zip(_keys(unions), unions["gain"].tolist(), strict=True))
 
     def _prune(self) -> Iterator[None]:
-        """Remove the sets that no longer pay, among those that lost usage since their last trial."""
+        """Remove the sets that no longer pay, of those that lost usage since their last trial."""
         sets = self.table.sets
         codes = self.table.codes[sets]
         doubted = codes["usage"] < codes["usage_when_tried"] * _RECHECK_AT
         least_used_first = sets[doubted][np.argsort(codes["usage"][doubted], kind="stable")]
-        yield from self.table.try_changes(removals(least_used_first), -_NO_GAIN)
+        yield from self.table.try_changes(toggles(least_used_first), -_NO_GAIN)
 
     def _trim(self, room: int | None) -> Generator[None, None, float]:
         """Remove the weakest sets past `room`. Returns the most that one of them saved, or 0."""
-        weakest = 0.0
-        while room is not None and (excess := len(self.table.sets) - room) > 0:
-            yield from self._measure_savings()
-            rows = np.argsort(self.savings, kind="stable")[:excess]
-            weakest = float(self.savings[rows[-1]])
+        sets, weakest = self.table.sets, 0.0
+        if room is None or len(sets) <= room:
+            return weakest
+        yield from self._measure_savings()
+        savings = self.savings
+        while len(sets) > room:
+            rows = np.argsort(savings, kind="stable")[: len(sets) - room]
+            weakest = float(savings[rows[-1]])
             # A set stays for now if the removal of others makes it save more.
-            doomed = removals(self.table.sets[rows])
+            doomed = toggles(sets[rows])
             yield from self.table.try_changes(doomed, -weakest - _NO_GAIN)
+            savings[rows] = -doomed["gain"]
+            stays = self.table.codes["place"][sets] != ABSENT
+            sets, savings = sets[stays], savings[stays]
         return weakest
 
     def _finish(self) -> Iterator[None]:
@@ -115,10 +122,10 @@ class _Search:
             useless = self.table.sets[self.savings < _NO_GAIN]
             if not len(useless):
                 return
-            yield from self.table.try_changes(removals(useless), -_NO_GAIN)
+            yield from self.table.try_changes(toggles(useless), -_NO_GAIN)
 
     def _measure_savings(self) -> Iterator[None]:
-        changes = removals(self.table.sets)
+        changes = toggles(self.table.sets)
         yield from self.table.try_changes(changes, np.inf)
         self.savings = -changes["gain"]
 

@@ -1,21 +1,25 @@
 """The itemsets that compress the baskets best."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Unpack
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.errors import TooManyPatterns
 from workbench.loading import Source
 from workbench.mine.advice import too_many
 from workbench.mine.family import Family, register
 from workbench.mine.question import Question, Reasons
-from workbench.patterns import Origin, Rows, Sets
+from workbench.patterns import Origin, Patterns, Rows, Sets
 from workbench.results import Itemsets
+from workbench.results.evaluation import RECOMPUTED
 from workbench.search.code_table import Compressor
 from workbench.search.collectors import Overflow
 from workbench.search.compression import compress
 from workbench.search.query import Constraints, Query
+from workbench.transactions import Transactions
 
 _WORK_PER_SET = 10_000  # A query's effort is a number of sets.
 _SUGGESTED_TOP = 100
@@ -80,19 +84,58 @@ def _why_empty(query: Query) -> str:
     return "No itemset was found that describes these baskets in fewer bits than single items do."
 
 
+def _table_of(db: Transactions, sets: Sets) -> tuple[Compressor, Array]:
+    """A code table of just these sets, and their codes in it."""
+    table = Compressor(db)
+    codes = table.new_codes(sets)
+    table.toggle(codes, -np.inf)
+    return table, codes
+
+
 def _why_missing(q: Question) -> Reasons:
     if len(q.codes) < 2:
         yield "Every single item is in the code table, and only the longer sets are listed."
+        return
+    if min(q.codes) < 0 or not q.count_of(q.codes):
+        return
+    table, _ = _table_of(q.db, q.result.sides["itemset"])
+    (gain,) = table.toggle(table.new_codes(Sets.from_lists([q.codes])), np.inf)
+    usage = table.codes["usage_when_tried"][-1]
+    if not usage:
+        yield "No basket would use it: listed sets that come first cover some of its items."
+    elif gain <= 0:
+        yield (
+            f"It does not pay: beside the listed sets, {usage:,} baskets would use it, and the "
+            f"description would be {-gain:,.1f} bits longer."
+        )
 
 
+def _other_causes(_: Question) -> Reasons:
+    yield "the search, which is a heuristic, passed it over, though it would save some bits"
+
+
+def _recomputed(column: str, patterns: Patterns) -> Array | None:
+    """A column for other baskets, with these patterns as the whole code table."""
+    db = patterns.data
+    if not isinstance(db, Transactions) or not len(db.indices):
+        return None
+    table, codes = _table_of(db, patterns.sides["itemset"])
+    if column == "usage":
+        return table.codes["usage"][codes].astype(np.int64)
+    return 0.0 - table.toggle(codes, np.inf)
+
+
+_COLUMNS = "usage", "bits_saved"
+RECOMPUTED.update({column: partial(_recomputed, column) for column in _COLUMNS})
 FAMILY = register(
     Family(
         compressing,
         _find,
-        columns=("usage", "bits_saved"),
+        columns=_COLUMNS,
         ranked_by="bits_saved",
         refusal=_refusal,
         why_empty=_why_empty,
         why_missing=_why_missing,
+        other_causes=_other_causes,
     )
 )
