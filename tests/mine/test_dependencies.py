@@ -257,3 +257,15 @@ def test_public_data_gives_kingfishers_figures(
     log_p = wb.dependencies(shared / "data" / name, **options).columns["log_p"]
     assert len(log_p) == n_rules
     assert log_p[[0, -1]] == pytest.approx([best, last], rel=5e-4)
+
+
+def test_tables_with_different_bins_are_refused():
+    def table(ages):
+        return wb.Transactions([0, 1, 2], [0, 1], ages, table_columns={"age": ages})
+
+    first = table(["age=17 to 28", "age=29 to 40"])
+    with pytest.raises(
+        ValueError, match="different bins, such as 'age=17 to 28' and 'age=17 to 30'"
+    ):
+        wb.compare(first, table(["age=17 to 30", "age=31 to 40"]))
+    assert len(wb.compare(first, table(["age=29 to 40", "age=41 to 60"]))) == 2

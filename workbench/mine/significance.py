@@ -14,7 +14,7 @@ from workbench.patterns import RULE_COUNTS, Rows
 from workbench.results import Result
 from workbench.search.collectors import Overflow
 from workbench.search.dependency_passes import DependencySearch, Goal, TooLong
-from workbench.search.query import Query, exact
+from workbench.search.query import UNBOUNDED, Query, exact
 from workbench.transactions import Transactions
 
 _GROWTH = 8
@@ -31,6 +31,8 @@ def goal_of(
         raise ValueError(
             f"max_log_p is the natural log of a p-value, so it is 0 or less, not {ceiling}."
         )
+    hides_rules = query.include or query.shortest > 1
+    included_counts = query.db.counts_of(np.array(query.include, np.int64))
     return Goal(
         may_precede,
         may_follow,
@@ -40,9 +42,8 @@ def goal_of(
         longest=query.longest,
         effort=query.effort,
         threads=query.threads,
-        required=min(
-            query.include, key=lambda code: query.db.counts_of(np.array(code)), default=None
-        ),
+        required=query.include[included_counts.argmin()] if query.include else None,
+        limit=UNBOUNDED if hides_rules else query.limit,
     )
 
 

@@ -55,7 +55,8 @@ class TooLong(Overflow):
 class Goal:
     """Which rules to search. `may_follow` is indexed by code, and `may_precede` by item.
 
-    `longest` bounds the antecedent. `is_listed` picks the rules that count towards `top`.
+    `longest` bounds the antecedent. `is_listed` picks the rules that count towards `top`, and
+    towards `limit`, past which the search gives up.
 
     With a `required` code only the rules that hold it are searched. Some of those found may then be
     redundant, because of a part of their antecedent that lacks it: see `are_sound`.
@@ -67,6 +68,7 @@ class Goal:
     top: int
     max_log_p: float
     longest: int
+    limit: int
     effort: int
     threads: int
     min_count: int = 1
@@ -88,7 +90,7 @@ class DependencySearch:
         error = unwrap(rounding_error)(table)  # Python cannot call a compiled step.
         # A positive dependence has p at most 1 - 1/n, so the many rules above that do not matter.
         ceiling = min(goal.max_log_p, log1p(-1 / (len(db) + 2)))
-        self.ranking = Ranking(len(db), error, ceiling, goal.top, goal.is_listed)
+        self.ranking = Ranking(len(db), error, ceiling, goal.top, goal.limit, goal.is_listed)
         # A required item counts as the rarest, so that it is the root of every antecedent with it.
         is_required = np.arange(db.n_items) == goal.required
         self.rank = np.argsort(np.lexsort((db.item_counts, ~is_required)))

@@ -13,6 +13,7 @@ from workbench.arrays import Array, descending_ranks, sorted_positions
 from workbench.counting import count_sets
 from workbench.measures import contingency
 from workbench.patterns import RULE_COUNTS, Rows, Sets
+from workbench.search.collectors import Overflow
 from workbench.transactions import Transactions
 
 _EXACT_MARGIN = 500  # Tables whose margins are all larger would take long to sum exactly.
@@ -37,11 +38,12 @@ class Ranking:
         error: float,
         ceiling: float,
         top: int,
+        limit: int,
         is_listed: Callable[[Rows], Array],
     ) -> None:
         """Two values of log p that are within `error` of each other may be equal."""
         self.n_baskets, self.error, self.ceiling = n_baskets, error, ceiling
-        self.top, self.is_listed = top, is_listed
+        self.top, self.limit, self.is_listed = top, limit, is_listed
         self._max_log_p = ceiling
         none = np.empty(0, np.int64)
         self._held = rule_rows(Sets.from_lists([]), none, [none] * 3, np.empty(0))
@@ -79,7 +81,10 @@ class Ranking:
             return
         rules, self._waiting = Rows.concatenate([self._held, *self._waiting]), []
         log_p, is_listed = rules.columns["log_p"], self.is_listed(rules)
-        if np.count_nonzero(is_listed) >= self.top:
+        n_listed = int(np.count_nonzero(is_listed))
+        if min(n_listed, self.top) > self.limit:
+            raise Overflow
+        if n_listed >= self.top:
             cut = np.partition(log_p[is_listed], self.top - 1)[self.top - 1]
             self.ceiling = min(self.ceiling, cut)
             is_kept = log_p <= cut + self.error
@@ -138,9 +143,8 @@ def beat_every_part(db: Transactions, rules: Rows, error: float) -> Array:
             simpler = rule_rows(Sets.from_matrix(parts), following, counts, log_p)
             margin = log_p - rules.columns["log_p"][owners]
             for part in np.flatnonzero(np.abs(margin) <= error).tolist():
-                margin[part] = _settled(len(db), simpler, part) - _settled(
-                    len(db), rules, owners[part]
-                )
+                own_log_p = _settled(len(db), rules, owners[part])
+                margin[part] = _settled(len(db), simpler, part) - own_log_p
             beats[owners[margin <= 0]] = False
     return beats
 

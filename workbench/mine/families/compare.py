@@ -10,6 +10,7 @@ import numpy as np
 from workbench.arrays import Array, offsets
 from workbench.loading import Source
 from workbench.mine.family import Family, register
+from workbench.mine.pooling import SOURCE, is_from_first, pooled
 from workbench.mine.question import Question, Reasons
 from workbench.mine.significance import (
     best_rules,
@@ -23,8 +24,6 @@ from workbench.patterns import Origin, Rows, Sets
 from workbench.results import Itemsets
 from workbench.search.query import Constraints, Query, Threshold
 from workbench.transactions import Transactions
-
-_SOURCE = "database"
 
 
 def compare(
@@ -51,53 +50,16 @@ def compare(
     >>> list(compare([["tea", "jam"], ["tea"], ["tea"]], [["jam"], ["tea"], ["jam"]], top=1))
     [('tea',)]
     """
-    pooled = _pooled(*(FAMILY.query(db, {}).db for db in (first, second)))
+    # A query loads each source, and refuses one that is on a cluster.
+    both = pooled(FAMILY.query(first, {}).db, FAMILY.query(second, {}).db)
     return FAMILY.mine(
-        pooled,
+        both,
         constraints,
         top=top,
         max_log_p=max_log_p,
         min_support=min_support,
         min_count=min_count,
     )
-
-
-def _pooled(first: Transactions, second: Transactions) -> Transactions:
-    """The baskets of both, with a detail that says where each came from."""
-    import pandas as pd
-
-    for name, db in ("first", first), ("second", second):
-        if not len(db):
-            raise ValueError(f"The {name} database has no baskets, so there is nothing to compare.")
-    labels = [*first.labels, *(label for label in second.labels if label not in first.code_of)]
-    position = {label: place for place, label in enumerate(labels)}
-    recoded = np.array([position[label] for label in second.labels], np.int32)[second.indices]
-    sources = pd.Categorical.from_codes(
-        np.repeat([0, 1], [len(first), len(second)]), ["first", "second"]
-    )
-    values = None
-    if first.values is not None and second.values is not None:
-        values = np.concatenate([first.values, second.values])
-    columns = {
-        name: list(
-            dict.fromkeys([*first.table_columns.get(name, ()), *second.table_columns.get(name, ())])
-        )
-        for name in first.table_columns | second.table_columns
-    }
-    return Transactions(
-        np.concatenate([first.indptr, second.indptr[1:] + first.indptr[-1]]),
-        np.concatenate([first.indices, recoded]),
-        labels,
-        ids=pd.Index(first.ids).append(pd.Index(second.ids)).to_numpy(),
-        notes=dict.fromkeys([*first.notes, *second.notes]),
-        details=pd.DataFrame({_SOURCE: sources}),
-        values=values,
-        table_columns=columns,
-    )
-
-
-def _is_from_first(db: Transactions) -> Array:
-    return (db.detail(_SOURCE) == "first").to_numpy()
 
 
 def _with_marker(db: Transactions, is_marked: Array) -> Transactions:
@@ -107,7 +69,7 @@ def _with_marker(db: Transactions, is_marked: Array) -> Transactions:
 
 
 def _find(query: Query, origin: Origin) -> Itemsets:
-    db, marker, is_first = query.db, query.db.n_items, _is_from_first(query.db)
+    db, marker, is_first = query.db, query.db.n_items, is_from_first(query.db)
     may_precede, may_follow = np.ones(marker + 1, np.bool_), np.zeros(2 * marker + 2, np.bool_)
     may_precede[[marker, *query.exclude]] = False
     may_follow[[marker, ~marker]] = True
@@ -118,11 +80,8 @@ def _find(query: Query, origin: Origin) -> Itemsets:
         return query.admits(rules.sides["antecedent"])
 
     rules = best_rules(query, _with_marker(db, is_first), goal, admits)
-    sets, count, log_p = (
-        rules.sides["antecedent"],
-        rules.columns["antecedent_count"],
-        rules.columns["log_p"],
-    )
+    sets, count = rules.sides["antecedent"], rules.columns["antecedent_count"]
+    log_p = rules.columns["log_p"]
     favours_first = rules.sides["consequent"].items == marker
     in_first = np.where(favours_first, rules.columns["count"], count - rules.columns["count"])
     n_first = int(is_first.sum())
@@ -153,9 +112,9 @@ def _why_empty(query: Query) -> str:
 
 
 def _why_missing(q: Question) -> Reasons:
-    if min(q.codes) < 0 or _SOURCE not in q.db.details:
+    if min(q.codes) < 0 or SOURCE not in q.db.details:
         return
-    is_first, holds = _is_from_first(q.db), q.db.matches(q.db.decode(q.codes))
+    is_first, holds = is_from_first(q.db), q.db.matches(q.db.decode(q.codes))
     excess = int((holds & is_first).sum()) * len(q.db) - int(holds.sum()) * int(is_first.sum())
     if excess:
         yield from why_not_significant(q, is_first if excess > 0 else ~is_first)

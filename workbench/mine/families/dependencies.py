@@ -87,12 +87,20 @@ def _sides_allowed(db: Catalogue, given: dict[str, object]) -> tuple[Array, Arra
 
 def _find(query: Query, origin: Origin) -> Rules:
     db = query.db
-    may_precede, may_follow = _sides_allowed(db, query.parameters)
+    # A pair's direction is chosen before `include` and `exclude`, which only filter the answer.
+    allowed = _sides_allowed(db, query.parameters)
 
     def is_listed(rules: Rows) -> Array:
         return is_positive(len(db), rules) & ~_is_listed_reversed(db, *allowed, rules)
 
-    allowed = may_precede.copy(), may_follow.copy()
+    goal = goal_of(query, *_sides_searched(query), is_listed)
+    goal = replace(goal, longest=query.longest - 1, min_count=query.least_count)
+    return Rules.from_rows(origin, best_rules(query, db, goal, partial(_admits, query)))
+
+
+def _sides_searched(query: Query) -> tuple[Array, Array]:
+    """The allowed sides, less what `include` and `exclude` rule out."""
+    may_precede, may_follow = _sides_allowed(query.db, query.parameters)
     for code in query.exclude:
         may_follow[code] = False
         if code >= 0:
@@ -100,9 +108,7 @@ def _find(query: Query, origin: Origin) -> Rules:
     for code in query.include:
         if code < 0:  # An absence can only be the consequent.
             may_follow &= np.arange(len(may_follow)) == len(may_follow) + code
-    goal = goal_of(query, may_precede, may_follow, is_listed)
-    goal = replace(goal, longest=query.longest - 1, min_count=query.least_count)
-    return Rules.from_rows(origin, best_rules(query, db, goal, partial(_admits, query)))
+    return may_precede, may_follow
 
 
 def _admits(query: Query, rules: Rows) -> Array:
