@@ -260,3 +260,38 @@ def test_value_is_the_money_on_a_patterns_own_lines(baskets, seed):
 def test_value_asks_for_prices():
     with pytest.raises(ValueError, match="price="):
         measure(wb.frequent([["a"]], min_count=1), "value")
+
+
+@settings(max_examples=25)
+@given(baskets, shops, st.booleans(), st.sampled_from([0.3, 1]))
+def test_alpha_in_strata_keeps_the_sets_whose_pairs_all_pass(baskets, shops, negations, alpha):
+    db = with_shops(baskets * 4, shops)
+    strata = split(db, list(db.details["shop"]))
+    n_tests = comb(db.n_items, 2) * (2 if negations else 1)
+
+    def passes(itemset):
+        return all(
+            exact_p(strata, [a], [b]) * n_tests <= alpha for a, b in combinations(itemset, 2)
+        )
+
+    untested = wb.collective(db, level=1.01, negations=negations)
+    tested = wb.collective(db, level=1.01, negations=negations, alpha=alpha, within="shop")
+    assert list(tested) == list(filter(passes, untested))
+
+
+def test_a_result_remembers_its_strata():
+    held = drawn(np.random.default_rng(6).choice([2, 12], 3000), 6, n_items=20)
+    held[:1500, 7] = held[:1500, 9]
+    found = wb.collective(database(held), level=1.01, alpha=0.05, within="size")
+    assert list(found) == [(7, 9)]
+    close(measure(found, "p_value"), measure(found, "p_value", "size"))
+    close(measure(found, "adjusted_lift", []), measure(found, "lift"))
+    assert 1 < measure(found, "adjusted_lift") < measure(found, "lift")
+
+
+@pytest.mark.parametrize("within", ["size", "size:class"])
+@pytest.mark.parametrize("baskets", [[], [[]], [["a"]], [["a", "b"], []]])
+def test_strata_of_next_to_nothing(baskets, within):
+    assert not wb.collective(baskets, top=5, alpha=0.05, within=within)
+    found = wb.frequent(baskets, min_count=1)
+    close(measure(found, "adjusted_lift", within), np.ones(len(found)))

@@ -14,7 +14,7 @@ from workbench.measures.contingency import Tables
 from workbench.measures.evidence import Evidence
 from workbench.measures.quotients import quotient
 from workbench.measures.strata import Strata, Within, checked_within
-from workbench.patterns import Patterns
+from workbench.patterns import RULE_COUNTS, Patterns
 
 
 class Measure(NamedTuple):
@@ -136,7 +136,7 @@ def _apply(formulas: Measure, result: Patterns, within: Within) -> Array:
         return formulas.in_strata(result, Chance(db, strata))
     if formulas.of_itemsets and "itemset" in result.sides:
         return formulas.of_itemsets(Evidence(result))
-    counts = (result.columns[name] for name in ("count", "antecedent_count", "consequent_count"))
+    counts = (result.columns[name] for name in RULE_COUNTS)
     return formulas.of_rules(contingency.tables(len(db), *counts))
 
 

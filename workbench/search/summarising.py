@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
-from math import comb
+from math import exp
 
 import numpy as np
 
@@ -20,7 +20,8 @@ _TASK_SUBSETS = 1 << 24
 _SMALLEST_TASK = 2048
 # A search that has found this many sets, and a twentieth of its limit, samples what is to come.
 _SAMPLE_AFTER = 500_000
-_SAMPLED_ITEMS, _SAMPLED_SETS = 32, 400
+_SAMPLED_ITEMS = 32
+_SAMPLE_SIZES = 500, 5000  # The second is drawn if the first leaves doubt.
 _RISK_OF_WRONG_REFUSAL = 1e-15
 
 
@@ -105,21 +106,27 @@ def surely_more_than(most: int, query: Query, items: Array) -> bool:
 
     It is a binomial test on subsets drawn uniformly from the items nearest to half the baskets.
     """
+    from scipy.special import rel_entr
+
     db = query.db
     balanced = items[np.argsort(abs(2 * db.item_counts[items] - len(db)), kind="stable")]
     sampled = balanced[:_SAMPLED_ITEMS]
-    share_at_most = most / 2 ** len(sampled)
-    if share_at_most >= 1:
+    allowed = most / 2 ** len(sampled)
+    if allowed >= 1:
         return False
     # A basket or a set is a word, with a bit for each of the sampled items.
     baskets = (db.to_sparse()[:, sampled] @ (1 << np.arange(len(sampled)))).astype(np.uint32)
-    sets = np.random.default_rng(0).integers(0, 2 ** len(sampled), _SAMPLED_SETS, np.uint32)
-    n_members = sum(_is_non_derivable(itemset, baskets, query) for itemset in sets)
-    chance = sum(
-        comb(len(sets), k) * share_at_most**k * (1 - share_at_most) ** (len(sets) - k)
-        for k in range(n_members, len(sets) + 1)
-    )
-    return chance < _RISK_OF_WRONG_REFUSAL
+    random = np.random.default_rng(0)
+    for size in _SAMPLE_SIZES:
+        sets = random.integers(0, 2 ** len(sampled), size, np.uint32)
+        seen = sum(_is_non_derivable(itemset, baskets, query) for itemset in sets) / size
+        if seen <= allowed:
+            return False
+        # Chernoff's bound on the chance of seeing so many, were the true share `allowed`.
+        divergence = rel_entr(seen, allowed) + rel_entr(1 - seen, 1 - allowed)
+        if exp(-size * divergence) < _RISK_OF_WRONG_REFUSAL / len(_SAMPLE_SIZES):
+            return True
+    return False
 
 
 def _is_non_derivable(itemset: np.uint32, baskets: Array, query: Query) -> bool:
