@@ -69,16 +69,16 @@ def test_baskets_that_span_files_are_one(load, sales, kind):
     for number, part in enumerate(cut(sales)):
         getattr(part, f"to_{kind}")(f"parts/{number}.{kind}", index=False)
     getattr(sales, f"to_{kind}")(f"all.{kind}", index=False)
-    expected = load(f"all.{kind}")
-    assert any("not baskets" in note for note in expected.notes)
-    assert_same(load("parts"), expected)
+    assert_same(load("parts", exact_labels=False), load(f"all.{kind}", exact_labels=False))
+    with pytest.raises(wb.InputError, match="'JAM', 'jam' may be one item or several"):
+        load("parts")
 
 
 @pytest.mark.parametrize(
     "options",
     [
         {"exact_labels": True, "quantity": False, "basket": "order", "item": "product"},
-        {"lookup": {"tea": "drink", "jam": "food", "bun": "food"}},
+        {"lookup": {"tea": "drink", "jam": "food", "bun": "food"}, "exact_labels": False},
     ],
 )
 @pytest.mark.parametrize("whole", [False, True])
@@ -134,13 +134,13 @@ def test_one_hot_files(load):
 
 def test_a_small_file_is_read_as_the_large_one_is(load):
     lines = "".join(f"{100 + n // 2},{'tea' if n % 2 else 'jam'}\n" for n in range(60))
-    small = ['1,"salt, sea"\n', "2,tea\n,jam\n", "3,tea\nNA,jam\n"]
+    small = ['1,"salt, sea"\n', "2,tea\n,jam\n", "3,tea\n"]
     write(*("order,items\n" + text for text in [lines, *small]))
     assert baskets_of(load("parts")) == [["jam", "tea"]] * 30 + [["salt, sea"], ["tea"], ["tea"]]
 
 
 def test_the_large_file_settles_what_parts_the_items(load):
-    lines = "".join(f"{n},tea|jam\n" for n in range(30))
+    lines = "".join(f"{n},{'tea|jam' if n % 2 else 'jam|tea'}\n" for n in range(30))
     write("order,items\n" + lines, "order,items\n40,bun\n41,jam\n42,tea\n43,bun|tea\n")
     assert load("parts").labels == ("bun", "jam", "tea")
 
@@ -170,6 +170,27 @@ def test_stores_in_folder_names_may_share_receipt_numbers(load, tmp_path):
     assert baskets_of(load("parts", basket=["store", "receipt"])) == [["bun"], ["jam", "tea"]]
 
 
+def test_hive_folders_are_decoded_and_only_below_the_given_one(load, tmp_path):
+    lines = {"order": [1, 1, 2, 2, 3], "item": ["whole milk", "007", "7", None, "a/b"]}
+    root = tmp_path / "year=2024" / "sales"
+    pd.DataFrame(lines).to_parquet(root, partition_cols=["item"])
+    (root / "_temporary" / "item=tea").mkdir(parents=True)
+    pd.DataFrame({"order": [9]}).to_parquet(root / "_temporary" / "item=tea" / "0.parquet")
+    for source in root, root / "**" / "*.parquet":
+        assert baskets_of(load(source)) == [["007", "whole milk"], ["7"], ["a/b"]]
+    with pytest.raises(wb.InputError, match="No column is called 'year'"):
+        load(root, basket="year", item="item")
+
+
+def test_ids_and_padding_of_a_large_file_hold_for_a_small_one(load):
+    rows = ["tea,jam,figs", "jam,NA,NA", "figs,tea,NA"] * 4
+    write("".join(f"T{n},{row}\n" for n, row in enumerate(rows)), "T99,jam,NA,NA\n")
+    db = load("parts")
+    assert (len(db), db.labels, db.table_columns) == (13, ("figs", "jam", "tea"), {})
+    with pytest.raises(ValueError, match="keeps only its items"):
+        db.where("x == 1")
+
+
 def test_a_changed_file_is_not_read_again(load, tmp_path):
     write("1 2\n", suffix="dat")
     (part,) = sources.file_parts("parts")
@@ -191,6 +212,10 @@ def test_refusals(load):
         load("parts")
     with pytest.raises(ValueError, match="attributes= does not apply to partitioned data"):
         load("parts", attributes=["x"])
+    with pytest.raises(ValueError, match="keeps only its items"):
+        load("parts", keep=["x"])
+    with pytest.raises(wb.InputError, match="is a URL"):
+        load(["parts", "s3://bucket/sales"])
     with pytest.raises(wb.InputError, match="needs all the rows in one place"):
         load("parts", layout="table")
     write("Sales of 2015", suffix="txt")

@@ -122,7 +122,7 @@ def test_the_passes_that_are_counted_are_those_that_workers_make(client, baskets
     ]
     kinds = [dask.utils.key_split(key) for key in ran]
     assert db.passes == 2
-    assert [kinds.count(kind) for kind in ("read_block", "take_census", "scan")] == [4, 4, 4]
+    assert [kinds.count(kind) for kind in ("read_block", "count_block", "scan")] == [4, 4, 4]
 
 
 @pytest.mark.parametrize("room", [0, 1000])

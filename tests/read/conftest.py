@@ -19,3 +19,17 @@ def save(tmp_path):
 def read(save):
     """Load a file with the given contents."""
     return lambda content, name="data.csv", **options: wb.load(save(content, name), **options)
+
+
+@pytest.fixture
+def ask(save):
+    """The suggestions for a file in doubt, and the baskets under the first of them."""
+
+    def suggest(content, name="data.csv", **options):
+        path = save(content, name)
+        with pytest.raises(wb.InputError) as caught:
+            wb.load(path, **options)
+        suggestions = caught.value.suggestions
+        return suggestions, wb.load(path, **suggestions[0]).to_lists()
+
+    return suggest

@@ -15,7 +15,6 @@ from scipy import sparse
 import workbench as wb
 from workbench.cli.load_arguments import add_reading_arguments, reading_options
 from workbench.read.bins import name_bins
-from workbench.read.spelling import choose_labels
 
 FRAMES = [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table]
 SALES = {"order": [7, 7, 9], "item": ["tea", "jam", "tea"], "customer_id": [1, 1, 2]}
@@ -66,9 +65,11 @@ def test_ids_are_text_and_names_match_loosely(read):
 def test_lines_without_an_id(read):
     assert by_id(read("order,item\n1,tea\n,jam\n2,figs\n")) == {"1": ["jam", "tea"], "2": ["figs"]}
     assert by_id(read("order,item\n1,tea\n1,figs\n,jam\n")) == {"1": ["figs", "tea"]}
-    assert (
-        len(read("order,item\n" + "".join(f"{n},tea\nNULL,jam\n{n},x\n" for n in range(30)))) == 30
-    )
+
+
+def test_a_word_among_numbered_ids_is_asked_about(ask):
+    suggestions, baskets = ask("order,item\n" + "".join(f"{n},tea\nNULL,jam\n" for n in range(30)))
+    assert (suggestions, baskets) == ([{"missing": ["NULL"]}, {"missing": []}], [["tea"]] * 30)
 
 
 def test_ids_that_a_spreadsheet_rounded_are_refused(read):
@@ -110,7 +111,11 @@ def test_dates_in_doubt_need_day_first(read):
     ],
 )
 def test_a_cell_may_hold_a_basket(read, cell):
-    assert read(f'what,town\n"{cell}",York\n', item="what").to_lists() == [["jam", "tea"]]
+    last = (
+        cell.replace("tea", "figs").replace("jam", "tea") if cell[0] == "t" else "['figs', 'tea']"
+    )
+    text = f'what,town\n"{cell}",York\n"{last}",Bath\n{"tea" if cell[0] == "t" else ["tea"]},Ely\n'
+    assert read(text, item="what").to_lists() == [["jam", "tea"], ["figs", "tea"], ["tea"]]
 
 
 def test_lists_of_one_customer_stay_apart():
@@ -128,9 +133,9 @@ def test_a_few_ids_that_differ_do_not_make_a_label_a_list(read):
     assert read('order,item\n1,"salt, sea"\n2,tea\n').labels == ("salt, sea", "tea")
 
 
-def test_the_commonest_spelling_wins_and_ties_go_by_code_point():
-    chosen = choose_labels({"Tea": 2, "tea": 2, "tea ": 1, "jam": 1, "Jam": 1}, False, [])
-    assert chosen == {"Tea": "tea", "tea": "tea", "tea ": "tea", "jam": "Jam", "Jam": "Jam"}
+def test_the_commonest_spelling_wins_and_ties_go_by_code_point(read):
+    db = read("Tea,jam\nTea\ntea,Jam\ntea\ntea \n", layout="baskets", header=False)
+    assert db.labels == ("Jam", "tea")
 
 
 @pytest.mark.parametrize("frame", FRAMES)
@@ -175,7 +180,7 @@ def test_arrow_lists_with_gaps_chunks_and_returns():
     table = pa.table({"order": [1, 2, 3, 4], "items": lists, "qty": [1, 1, 1, 0]})
     assert by_id(wb.load(table)) == {1: ["a", "b"], 3: [], 4: ["c"]}
     assert wb.load(table, basket="order", item="items").labels == ("a", "b")
-    with pytest.raises(wb.InputError, match="'items' holds None"):
+    with pytest.raises(wb.InputError, match=r"'items' holds \['a', None"):
         wb.load(pa.array([["a", None]]))
 
 
@@ -284,11 +289,13 @@ def test_attributes_of_baskets_and_customers():
     db = wb.load(sales, attributes="town")
     assert by_id(db) == {7: ["jam", "tea", "town=York"], 9: ["tea", "town=Bath"]}
     people = pd.DataFrame({"customer_id": ["1", "5"], "age": [30, 70], "pet": ["cat", "dog"]})
-    db = wb.load(sales, join=people, bins={"age": [65]})
+    db = wb.load(sales, join=people, bins={"age": [65]}, unmatched="keep")
     assert by_id(db) == {7: ["age=under 65", "jam", "pet=cat", "tea"], 9: ["tea"]}
     assert any("without attributes" in note for note in db.notes)
     people = people.rename(columns={"customer_id": "who"})
-    db = wb.load(sales, join=people, on="customer_id", join_key="who", attributes="pet")
+    db = wb.load(
+        sales, join=people, on="customer_id", join_key="who", attributes="pet", unmatched="keep"
+    )
     assert db.labels == ("jam", "pet=cat", "tea")
     assert wb.load({5: ["tea"]}, join=people, on="who", attributes="pet").labels == (
         "pet=dog",
@@ -303,7 +310,7 @@ def test_attributes_of_baskets_and_customers():
     [
         ([["tea"]], {"baskets": "x"}, "Did you mean 'basket'"),
         ([["tea"]], {"layout": "wide"}, "layout must be one of"),
-        ([["tea"]], {"item": "x"}, "item= does not apply"),
+        ([["tea"]], {"item": "x"}, "No column is called"),
         ([["tea"]], {"separator": ";"}, "not a file"),
         ([["tea"]], {"lookup_key": "x"}, "needs lookup="),
         (7, {}, "Cannot read baskets"),

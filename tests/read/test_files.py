@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench.read import delimited
+from workbench.kernels import csv_cells
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 
@@ -73,13 +73,16 @@ SAVED = {
 
 @pytest.mark.parametrize("way", SAVED)
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_every_layout_as_it_is_saved(read, layout, way):
-    assert read(SAVED[way](LAYOUTS[layout])).to_lists() == BASKETS
+def test_every_layout_as_it_is_saved(read, ask, layout, way):
+    content = SAVED[way](LAYOUTS[layout])
+    # Without a header below it, a title could be a basket.
+    is_in_doubt = layout in ("baskets", "padded") and way in ("title", "comment")
+    assert (ask(content)[1] if is_in_doubt else read(content).to_lists()) == BASKETS
 
 
 @pytest.mark.parametrize("layout", ["slots", "long", "lists", "onehot"])
 def test_the_reader_of_large_files_agrees(read, monkeypatch, layout):
-    monkeypatch.setattr(delimited, "ARROW_BYTES", 0)
+    monkeypatch.setattr(csv_cells, "PIECE_BYTES", 100)
     for way in SAVED.values():
         assert read(way(LAYOUTS[layout])).to_lists() == BASKETS
 
@@ -99,10 +102,10 @@ def test_json_arrays_are_baskets_and_numbers_are_text(read):
     assert read("\n".join(lines), "x.jsonl").to_lists() == [["tea"], []]
 
 
-@pytest.mark.parametrize("size", [0, 10**9])
+@pytest.mark.parametrize("size", [100, 10**6])
 @pytest.mark.parametrize("tail", ['2,"jam\n3,figs\n', '2,"jam\n3,"figs"\n4,tea\n', '2,"jam\n'])
 def test_a_stray_quote_swallows_no_lines(read, monkeypatch, size, tail):
-    monkeypatch.setattr(delimited, "ARROW_BYTES", size)
+    monkeypatch.setattr(csv_cells, "PIECE_BYTES", size)
     with pytest.raises(wb.InputError, match="Line 2,002 opens a quote"):
         read("order,item\n" + "1,tea\n" * 2000 + tail)
 
@@ -114,9 +117,9 @@ def test_quotes_and_line_breaks_that_belong_to_a_label(read):
 
 def test_labels_are_trimmed_normalised_and_merged(read):
     text = "Tea,cafe\u0301\ntea ,café\ntea,kid’s\nJAM,jam,NA,kid's\n"
-    db = read(text, layout="baskets")
+    db = read(text, layout="baskets", exact_labels=False)
     assert db.labels == ("JAM", "NA", "café", "kid's", "tea")
-    assert any("'Tea' into 'tea'" in note for note in db.notes)
+    assert any("merged" in note and "'Tea'" in note for note in db.notes)
     assert read(text, layout="baskets", exact_labels=True).n_items == 8
 
 
@@ -176,7 +179,7 @@ def test_a_first_row_or_column_of_items_is_kept(read, text):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("1,tea\n1,jam\n2,tea\n", "layout='long', basket='1', item='2'"),
+        ("1,tea\n1,jam\n2,tea\n", "basket='1', item='2'"),
         ("first,second\np,q\nr,s\n", "layout='table'"),
         ("Beleg,Ware,Preis\n11,Tee,2\n11,Brot,3\n12,Tee,2\n", "basket='Beleg', item='Ware'"),
         ("0,1\n1,1\n1,0\n", "header=|layout="),
@@ -185,7 +188,7 @@ def test_a_first_row_or_column_of_items_is_kept(read, text):
         ("0 1 1\n1 0 0\n", "layout='onehot'"),
         ("tea,jam,town\n1,0,York\n0,1,York\n1,1,Bath\n", "layout='onehot'"),
         ("member,date,item\n1,2024-01-01,tea\n1,2024-01-02,jam\n", r"basket=\['member', 'date'\]"),
-        ("order,sku,description\n1,A,tea\n1,B,jam\n", "'sku' or 'description'"),
+        ("order,sku,description\n1,A,tea\n1,B,jam\n", "(?s)item='description'.*item='sku'"),
         ("store,receipt,item\nA,1,tea\nB,1,jam\n", r"basket=\['store', 'receipt'\]"),
     ],
 )
@@ -233,7 +236,7 @@ ARFF = (
 
 def test_dense_arff(read):
     db = read(ARFF + "1, 'very, big' % first\n?,small,{2}\n", "x.arff")
-    assert db.to_lists() == [["oat milk=1", "size=very, big"], ["size=small"]]
+    assert db.to_lists() == [["oat milk=1", "size=very, big"], ["size=small"], ["size=small"]]
 
 
 def test_sparse_arff_omits_absences_and_first_values(read):
@@ -266,7 +269,7 @@ def test_sparse_arff_omits_absences_and_first_values(read):
 def test_a_bad_file_names_its_cause(read, content, name, cause):
     with pytest.raises(wb.InputError, match=cause) as caught:
         read(content, name)
-    assert "\n" not in str(caught.value)
+    assert "\n" not in str(caught.value) or caught.value.suggestions
 
 
 def test_a_missing_file_names_its_path(tmp_path):

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import workbench as wb
-from workbench.read import fimi
-from workbench.read.baskets import Entries, assemble
+from workbench.kernels import parsing
+from workbench.read.table import Column, Entries, Lists
 
 EDGE_INTS = [-1, 0, 2**16, 2**61, 2**61 + 2**63, -(2**61), 2**63 - 1, -(2**63), 2**64, 2**70]
 ITEMS = st.integers(-3, 9) | st.sampled_from(EDGE_INTS) | st.text("07é", max_size=2)
@@ -66,7 +66,7 @@ def test_a_flat_list_is_refused(source):
         wb.load(source)
 
 
-NUMBERS = st.text("0127", min_size=1, max_size=3) | st.sampled_from(["999999999", "1234567890"])
+NUMBERS = st.text("0127", min_size=1, max_size=3) | st.sampled_from(["9999999", "12345678"])
 
 
 @given(
@@ -78,21 +78,22 @@ NUMBERS = st.text("0127", min_size=1, max_size=3) | st.sampled_from(["999999999"
 def test_the_tokenizer_agrees_with_split(rows, line_end, gap, piece_bytes):
     rows = [["5"], *rows]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fimi, "_PIECE_BYTES", piece_bytes)
-        found = fimi.read_numbers(line_end.join(map(gap.join, rows)).encode())
-    if any("1234567890" in row for row in rows):
+        patch.setattr(parsing, "PIECE_BYTES", piece_bytes)
+        found = parsing.parse_numbers(line_end.join(map(gap.join, rows)).encode())
+    if any("12345678" in row for row in rows):
         assert found is None
     else:
-        parts = np.split(found.indices, found.indptr[1:-1])
-        assert [[found.labels[code] for code in part] for part in parts] == [r for r in rows if r]
+        indptr, codes, texts = found
+        assert Lists(indptr, Column(None, codes, texts)).texts(0, 9) == [row for row in rows if row]
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 2))))
 def test_entries_are_gathered_into_their_rows(pairs):
     rows, codes = np.array(pairs, np.int32).reshape(-1, 2).T
-    found = assemble(5, [Entries(rows, codes, "abc")])
-    parts = [part.tolist() for part in np.split(found.indices, found.indptr[1:-1])]
-    assert parts == [[code for own, code in pairs if own == row] for row in range(5)]
+    found = Lists.gather(5, [Entries(rows, Column(None, codes, range(3)))])
+    assert [part.tolist() for part in np.split(found.items.codes, found.indptr[1:-1])] == [
+        [code for own, code in pairs if own == row] for row in range(5)
+    ]
 
 
 @pytest.mark.parametrize(

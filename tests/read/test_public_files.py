@@ -5,16 +5,20 @@ import pytest
 import workbench as wb
 
 
-def test_every_case_gives_its_baskets_or_its_error(shared):
-    cases = json.loads((shared / "cases" / "expected.json").read_text(encoding="utf-8"))
+@pytest.mark.parametrize("folder", ["cases", "cases/misread"])
+def test_every_case_gives_its_baskets_or_asks_where_it_may(shared, folder):
+    cases = json.loads((shared / folder / "expected.json").read_text(encoding="utf-8"))
     assert cases
     for name, case in cases.items():
-        if "error" in case:
-            with pytest.raises(wb.InputError, match=case["error"]):
-                wb.load(shared / "cases" / name, **case["options"])
-        else:
-            db = wb.load(shared / "cases" / name, **case["options"])
-            assert db.to_lists() == case["baskets"], name
+        path = shared / folder / name
+        try:
+            assert wb.load(path, **case["options"]).to_lists() == case["baskets"], name
+        except wb.InputError as error:
+            if "error" in case:
+                assert case["error"] in str(error)
+            else:
+                readings = [wb.load(path, **own).to_lists() for own in error.suggestions[:3]]
+                assert case.get("may_ask") and case["baskets"] in readings, name
 
 
 @pytest.mark.parametrize(

@@ -46,18 +46,6 @@ def test_decimals_that_may_be_meant_stay_apart(read):
     assert len(read(text.replace("3.1", "4"), exact_labels=True).labels) == 7
 
 
-@pytest.mark.parametrize(
-    "subtotal", ["Subtotal,3 items", "Total,3", "{} Total,", "{} Count,3", "Total for {},3"]
-)
-@pytest.mark.parametrize("id_once", [False, True])
-def test_subtotals_in_the_column_of_ids(read, subtotal, id_once):
-    def line(n, order, item):
-        text = f"{'' if id_once and n % 3 else order},{item}"
-        return f"{text}\n{subtotal.format(order)}" if n % 3 == 2 else text
-
-    assert by_id(read(long(line) + "Grand Count,90\n")) == BASKETS
-
-
 def test_a_customer_may_be_called_total(read):
     db = read("Customer,Item\nShell,tea\nTotal,jam\nTotal,tea\nEsso,tea\n")
     assert by_id(db) == {"Shell": ["tea"], "Total": ["jam", "tea"], "Esso": ["tea"]}

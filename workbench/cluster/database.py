@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 from distributed import Client, Future
 
-from workbench.arrays import offsets
-from workbench.cluster.blocks import Block, Census
+from workbench.arrays import Array, offsets
+from workbench.catalogue import Catalogue
+from workbench.cluster.blocks import Block, CodeOf, Counts
 from workbench.cluster.tasks import compute, dropped_on_error, each, folded, start
 from workbench.errors import InputError
-from workbench.labels import Label
-from workbench.transactions import Catalogue, Transactions
+from workbench.labels import Items, Label
+from workbench.transactions import Transactions
 
 MOST_BASKETS = 2**31 - 2
-_NEEDS_BASKETS = ("indptr", "indices", "ids", "matches", "take", "to_lists", "to_sparse")
+_NEEDS_BASKETS = ("indptr", "indices", "matches", "take", "split", "save", "to_lists", "to_sparse")
+_NOT_KEPT = ("ids", "details", "detail", "where", "values")
 
 
 class NotCollected(ValueError, AttributeError):
@@ -32,29 +34,34 @@ class Partitioned(Catalogue):
         self,
         client: Client,
         blocks: Sequence[Future],
-        census: Census,
-        code_of: dict[Any, int] | None,
+        counted: Counts,
+        code_of: CodeOf,
         labels: Sequence[Label],
         notes: Sequence[str],
     ) -> None:
         """`code_of` has a distinct code for each of the blocks' labels. None: they are codes."""
-        if census.n_baskets > MOST_BASKETS:
+        if counted.n_baskets > MOST_BASKETS:
             raise InputError(f"The data has more than the limit of {MOST_BASKETS:,} baskets.")
-        places = np.argsort([(code_of or range(len(labels)))[x] for x in census.labels])
-        super().__init__(labels, census.counts[places], census.n_baskets, notes)
+        places = np.argsort([(code_of or range(len(labels)))[x] for x in counted.labels])
+        super().__init__(labels, counted.counts[places], counted.n_baskets, notes)
         self._client, self.blocks, self._block_codes = client, list(blocks), code_of
         self.passes, self.pair_counts = 1, None
-        if census.pairs is not None:
-            self.pair_counts = (census.pairs + census.pairs.T)[np.ix_(places, places)]
+        if counted.pairs is not None:
+            self.pair_counts = (counted.pairs + counted.pairs.T)[np.ix_(places, places)]
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, {self.n_partitions:,} partitions>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """A pickled result keeps its labels and counts, as a saved one does."""
-        return Catalogue, (self.labels, self.item_counts, len(self), self.notes)
+        return Catalogue, (self.labels, self.item_counts, len(self), self.notes, self.table_columns)
 
     def __getattr__(self, name: str) -> Any:
+        if name in _NOT_KEPT:
+            raise NotCollected(
+                "Partitioned data keeps only its items: no ids, kept columns or prices. "
+                "Load one file or frame, with keep= or price=."
+            )
         if name not in _NEEDS_BASKETS:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         raise NotCollected(
@@ -85,7 +92,7 @@ class Partitioned(Catalogue):
         """The sum of a scan's results."""
         return compute(self.client, folded(self.scan(work, **arguments)))
 
-    def count(self, items: Any) -> int:
+    def count(self, items: Items) -> int:
         """How many baskets hold all of `items`. `Not(x)` asks for x to be absent."""
         return int(self.total(_count, codes=self.encode(items)))
 
@@ -96,14 +103,14 @@ class Partitioned(Catalogue):
         return Transactions(*whole, self.labels, notes=self.notes)
 
 
-def joined(blocks: Sequence[Block]) -> tuple[Any, Any]:
+def joined(blocks: Sequence[Block]) -> tuple[Array, Array]:
     """The offsets and entries of blocks that share their labels, end to end."""
     lengths = np.concatenate([block.lengths for block in blocks])
     return offsets(lengths), np.concatenate([block.entries for block in blocks], dtype=np.int32)
 
 
 def _scan(
-    block: Block, code_of: Any, n_items: int, do: Callable[..., Any], arguments: dict[str, Any]
+    block: Block, code_of: CodeOf, n_items: int, do: Callable[..., Any], arguments: dict[str, Any]
 ) -> Any:
     return do(block.opened(code_of, n_items), **arguments)
 

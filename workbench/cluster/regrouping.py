@@ -2,35 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from dask import dataframe
+from dask.delayed import Delayed
 from dask.sizeof import sizeof
-from distributed import Client
+from distributed import Client, Future
 from pyarrow import compute as arrow
 
 from workbench.cluster.blocks import Block
 from workbench.cluster.tasks import compute, each, folded
-from workbench.read.baskets import Entries, assemble
+from workbench.labels import Label
+from workbench.load_options import Name
 from workbench.read.dates import is_date, merge_dates
-from workbench.read.options import Options
-from workbench.read.sheet import Column
-from workbench.transactions import Transactions
+from workbench.read.notes import Notes
+from workbench.read.table import Cell, Column, Entries, Lists
 
-EMPTIED = "Ids that are not baskets, as all their lines were dropped"
-# Lines that hold no item, but show that an id is a basket, or only that it was seen.
-_BASKET, _SEEN = -1, -2
+# The item of a line that only shows that an id is a basket.
+_NO_ITEM = -1
 _TEXT = pd.ArrowDtype(pa.large_string())
+Spellings = dict[str, dict[str, str]]
 
 
 @dataclass(eq=False)
 class Keyed(Block):
-    """Parts of baskets. `keys` has a row for each, and then for each id with no line left."""
+    """Parts of baskets. `keys` has a row for each."""
 
-    keys: Any = None
+    keys: pa.Table = None
 
 
 @sizeof.register(Keyed)
@@ -38,7 +38,7 @@ def _keyed_bytes(block: Keyed) -> int:
     return int(sizeof.dispatch(Block)(block) + block.keys.nbytes)
 
 
-def key_table(ids: Sequence[Any], n_columns: int, from_file: bool) -> pa.Table:
+def key_table(ids: Sequence[Cell], n_columns: int, from_file: bool) -> pa.Table:
     """The ids as text, in which 7 and 7.0 are one: a gap turns a column of integers to floats."""
     columns = [ids] if n_columns == 1 else [[key[at] for key in ids] for at in range(n_columns)]
     texts = (
@@ -53,16 +53,20 @@ def key_table(ids: Sequence[Any], n_columns: int, from_file: bool) -> pa.Table:
 
 
 def date_spellings(
-    client: Client, blocks: Sequence[Any], options: Options, notes: list[str]
-) -> dict[str, dict[str, str]]:
+    client: Client,
+    blocks: Sequence[Future],
+    names: Sequence[Name],
+    day_first: bool | None,
+    notes: Notes,
+) -> Spellings:
     """For each column of the keys, the dates that another partition spells another way."""
     spellings = {}
-    for at, name in enumerate(options.basket):
+    for at, name in enumerate(names):
         shapes = compute(client, folded(each(_date_shapes, blocks, column=str(at)), _union))
         if len(shapes) > 1 or any("+" in shape for shape in shapes):
             dates = sorted(compute(client, folded(each(_dates, blocks, column=str(at)), _union)))
             column = Column(name, np.arange(len(dates)), dates)
-            chosen = merge_dates(column, options.day_first, notes).cells()
+            chosen = merge_dates(column, day_first, notes).cells()
             spellings[str(at)] = {a: b for a, b in zip(dates, chosen, strict=True) if a != b}
     return spellings
 
@@ -83,17 +87,18 @@ def _date_shapes(block: Keyed, column: str) -> set[str]:
 
 
 def regrouped(
-    blocks: Sequence[Any], code_of: dict[Any, int], n_items: int, spellings: dict[str, Any]
-) -> list[Any]:
-    """Delayed blocks of whole baskets, with codes for labels."""
+    blocks: Sequence[Future], labels: Sequence[Label], spellings: Spellings
+) -> list[Delayed]:
+    """Delayed blocks of whole baskets. `labels` are those of all the blocks together."""
+    code_of = {label: code for code, label in enumerate(labels)}
     lines = each(_lines, blocks, code_of=code_of, spellings=spellings)
     meta = pd.DataFrame({"id": pd.Series(dtype=_TEXT), "item": pd.Series(dtype=np.int32)})
     frame = dataframe.from_delayed(lines, meta, verify_meta=False)
     shuffled = frame.shuffle("id", ignore_index=True, shuffle_method="tasks")
-    return each(_baskets, shuffled.to_delayed(), n_items=n_items)
+    return each(_baskets, shuffled.to_delayed(), labels=labels)
 
 
-def _lines(block: Keyed, code_of: dict[Any, int], spellings: dict[str, Any]) -> pd.DataFrame:
+def _lines(block: Keyed, code_of: dict[Label, int], spellings: Spellings) -> pd.DataFrame:
     parts = []
     for name in block.keys.column_names:
         part = block.keys[name]
@@ -102,19 +107,14 @@ def _lines(block: Keyed, code_of: dict[Any, int], spellings: dict[str, Any]) -> 
         parts.append(part)
     ids = arrow.binary_join_element_wise(*parts, pa.scalar("\0", pa.large_string()))
     items, n_baskets = block.recoded(code_of)[1], len(block.lengths)
-    bare = np.append(np.flatnonzero(block.lengths == 0), np.arange(n_baskets, len(ids)))
-    rows = np.append(np.repeat(np.arange(n_baskets), block.lengths.astype(np.int64)), bare)
-    items = np.append(items, np.where(bare < n_baskets, _BASKET, _SEEN).astype(np.int32))
+    empty = np.flatnonzero(block.lengths == 0)
+    rows = np.append(np.repeat(np.arange(n_baskets), block.lengths.astype(np.int64)), empty)
+    items = np.append(items, np.full(len(empty), _NO_ITEM, np.int32))
     return pd.DataFrame({"id": pd.arrays.ArrowExtensionArray(ids.take(rows)), "item": items})
 
 
-def _baskets(lines: pd.DataFrame, n_items: int) -> Block:
+def _baskets(lines: pd.DataFrame, labels: Sequence[Label]) -> Block:
     (owner, ids), items = lines["id"].factorize(), lines["item"].to_numpy()
-    is_basket = np.zeros(len(ids), np.bool_)
-    is_basket[owner[items != _SEEN]] = True
-    n_baskets, held = int(is_basket.sum()), items >= 0
-    entries = Entries((np.cumsum(is_basket) - 1)[owner[held]], items[held], range(n_items))
-    found = assemble(n_baskets, [entries])
-    db = Transactions(found.indptr, found.indices, range(n_items))
-    notes = [f"{EMPTIED}: {len(ids) - n_baskets:,}."] if n_baskets < len(ids) else []
-    return Block.of(db.indptr, db.indices, range(n_items), notes)
+    held = items != _NO_ITEM
+    found = Lists.gather(len(ids), [Entries(owner[held], Column(None, items[held], labels))])
+    return Block.of(found.indptr, found.items.codes, labels)

@@ -1,153 +1,203 @@
-"""Files, frames and Python collections, read as `Transactions`."""
+"""Reads a source as baskets: source -> `Table` of cells -> `Schema` -> `Transactions`.
+
+The modules that judge what a source means raise `Doubt` where two readings fit, and `question`
+tries the choices. `layouts` applies a schema as it is.
+"""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Array, offsets
 from workbench.errors import InputError
-from workbench.read.baskets import Baskets
-from workbench.read.files import may_be_fimi, parse_file, read_bytes
-from workbench.read.fimi import read_numbers
-from workbench.read.frames import (
-    array_sheet,
-    column_sheet,
-    frame_sheet,
-    is_series,
-    library_of,
-    read_sparse,
-    record_sheet,
-    row_sheet,
-)
-from workbench.read.header import names_columns
-from workbench.read.joins import add_attributes, apply_lookup
-from workbench.read.layouts import check_no_surplus, read_sheet, tidy_sheet
-from workbench.read.lists import read_lists
-from workbench.read.options import COLUMN_OPTIONS, FILE_OPTIONS, Options
-from workbench.read.sheet import Sheet
-from workbench.read.spelling import clean_labels
+from workbench.labels import set_text
+from workbench.load_options import FILE_OPTIONS, Keywords, Options, Source
+from workbench.read.attributes import table_items
+from workbench.read.details import basket_details, per_basket
+from workbench.read.files import file_table, read_bytes
+from workbench.read.inference import infer_schema
+from workbench.read.joins import join_columns, look_up
+from workbench.read.layouts import amounts_of, gather_items, group_rows
+from workbench.read.notes import Doubt, Notes
+from workbench.read.objects import object_table, rereadable
+from workbench.read.spelling import respelled
+from workbench.read.table import Cell, Column, Lists, Table
 from workbench.transactions import Transactions
 
+_MOST_SUGGESTIONS = 4
+_MOST_REPEATED_CELLS = 500_000_000
 
-def read_source(source: Any, **options: Any) -> Transactions:
+
+def read_source(source: Source, **keywords: object) -> Transactions:
     """The baskets of a source that this process reads whole."""
-    asked = Options.of(options)
-    if isinstance(source, Transactions) and not asked.given("lookup", "join"):
-        _check_unused(asked, "data that is already loaded")
+    options = Options.of(keywords)
+    options.refuse(["whole_baskets"], "data that is not partitioned")
+    if isinstance(source, Transactions) and not options.given("lookup", "join"):
+        options.refuse(list(keywords), "data that is already loaded")
         return source
-    notes: list[str] = list(source.notes) if isinstance(source, Transactions) else []
-    found, asked, needs_cleaning = open_source(source, asked, notes)
-    sheet, owner = Sheet([]), np.empty(0, np.int32)
-    if isinstance(found, Sheet):
-        sheet = tidy_sheet(found, notes)
-        if sheet.from_file and not len(sheet):
-            raise InputError("The file names its columns, but holds no data.")
-        found, owner = read_sheet(sheet, asked, notes)
-    elif asked.layout is None:
-        check_not_flags(found)
-    if needs_cleaning:
-        found = clean_labels(found, asked.exact_labels, notes)
-    if asked.lookup is not None:
-        found = apply_lookup(found, side_table(asked.lookup, "lookup", asked), asked, notes)
-    if asked.given("attributes", "join"):
-        table = None if asked.join is None else side_table(asked.join, "join", asked)
-        found = add_attributes(found, sheet, owner, table, asked, notes)
-    db = Transactions(found.indptr, found.indices, found.labels, ids=found.ids, notes=notes)
-    if repeats := len(found.indices) - len(db.indices):
-        db.notes.append(f"Repeats of an item within a basket, counted once: {repeats:,}.")
+    source = rereadable(source)
+
+    def first_basket(choice: Keywords) -> list[Cell]:
+        db = _read(source, Options.of(choice))
+        return db.take(slice(1)).to_lists()[0] if len(db) else []
+
+    try:
+        return _read(source, options)
+    except Doubt as doubt:
+        raise question(doubt, keywords, first_basket) from None
+
+
+def question(doubt: Doubt, given: Keywords, load: Callable[[Keywords], list[Cell]]) -> InputError:
+    """The error that lists those choices with which `load` is seen to give a first basket."""
+
+    found: list[tuple[Keywords, list[Cell]]] = []
+    # A choice may raise a doubt of its own. The later answers to that one rank below other choices.
+    waiting: list[tuple[float, Keywords]] = list(enumerate(doubt.choices))
+    tried: list[Keywords] = []
+    while waiting and len(found) < _MOST_SUGGESTIONS and len(tried) < 5 * _MOST_SUGGESTIONS:
+        rank, choice = waiting.pop(0)
+        if choice in tried:
+            continue
+        tried.append(choice)
+        try:
+            found.append((choice, load(given | choice)))
+        except Doubt as further:
+            waiting += [(rank + 1.5 * n, choice | own) for n, own in enumerate(further.choices)]
+            waiting.sort(key=lambda pair: pair[0])
+        except ValueError:
+            pass
+    lines = [f"{doubt} Give one of these:" if found else str(doubt)]
+    for choice, basket in found:
+        lines.append("  " + ", ".join(f"{name}={value!r}" for name, value in choice.items()))
+        lines.append(
+            f"      first basket: {set_text(basket[:8] + ['...'] * (len(basket) > 8)):.300}"
+        )
+    return InputError("\n".join(lines), [given | choice for choice, _ in found])
+
+
+def open_table(source: Source, options: Options, notes: Notes) -> Table:
+    """The cells of a source, under the names of their columns."""
+    if isinstance(source, str | os.PathLike):
+        table = file_table(os.fspath(source), read_bytes(source, options), options, notes)
+    else:
+        options.refuse(FILE_OPTIONS, "data that is not a file")
+        table = object_table(source, options, notes)
+    if options.missing and not table.blanks:
+        blanks = options.listed("missing")
+        table = table.changed(lambda column: column.without(blanks.__contains__))
+    return table
+
+
+def side_table(option: str, options: Options) -> Table:
+    """The table given as `lookup` or `join`."""
+    source = getattr(options, option)
+    if option == "lookup" and (isinstance(source, Mapping) or getattr(source, "ndim", 0) == 1):
+        source = list(source.items())
+    is_file = isinstance(source, str | os.PathLike)
+    has_names = option == "join" or options.given("lookup_key", "lookup_label")
+    for header in (True,) if has_names else (None, False):
+        try:
+            table = open_table(
+                source, Options(layout="long", header=header if is_file else None), Notes()
+            )
+        except Doubt as doubt:
+            problem = str(doubt)
+            continue
+        if table.rest is None:
+            return table
+        problem = "It must have columns, and no row may be longer than its header."
+    raise InputError(f"Cannot read the table given as {option}=. {problem}")
+
+
+def _read(source: Source, options: Options) -> Transactions:
+    notes, earlier = Notes(), source if isinstance(source, Transactions) else None
+    options = replace(options, keep=True) if earlier else options
+    table = open_table(source, options, notes)
+    if table.from_file and not len(table):
+        raise InputError("The file names its columns, but holds no data.")
+    schema = infer_schema(table, options)
+    if schema.layout != "table" and not options.given("attributes", "join"):
+        options.refuse(["bins", "binning"], f"layout={schema.layout!r} without attributes")
+    schema.describe(table, notes)
+    table, owner = group_rows(table, schema, options, notes)
+
+    other = side_table("join", options) if options.join is not None else table
+    copies = np.ones(len(owner.values), np.int64)
+    if options.join is not None:
+        attributes, copies = join_columns(table, owner, other, options, notes)
+    else:
+        attributes = [per_basket(table[name], owner) for name in options.listed("attributes")]
+    if schema.weight is not None:
+        copies = copies * _weights(table, per_basket(table[schema.weight], owner), options, notes)
+    if (copies != 1).any():
+        attributes = [
+            column.take(np.repeat(np.arange(len(copies)), copies)) for column in attributes
+        ]
+        table, owner = _repeat_baskets(table, owner, copies)
+
+    baskets = gather_items(table, owner, schema, options, notes)
+    if table.from_file:
+        baskets = respelled(baskets, options.exact_labels, schema.layout == "onehot", notes)
+    if options.lookup is not None:
+        lookup = side_table("lookup", options)
+        baskets = replace(baskets, items=look_up(baskets.items, lookup, options, notes))
+    if attributes:
+        added = Lists.gather(len(baskets), table_items(other, attributes, options, notes))
+        added = respelled(added, options.exact_labels, False, notes) if other.from_file else added
+        baskets = Lists.gather(len(baskets), [baskets.entries(), added.entries()])
+        notes.add("Added to each basket as column=value", None, [c.name for c in attributes])
+
+    labels = baskets.items.values
+    names = [*(schema.items if schema.layout == "table" else ()), *(c.name for c in attributes)]
+    db = Transactions(
+        baskets.indptr,
+        baskets.items.codes,
+        labels,
+        ids=owner.values,
+        details=basket_details(table, owner, schema.keep, options, notes) if schema.keep else None,
+        values=baskets.amounts,
+        table_columns=_table_columns(
+            labels, [*map(str, names), *(earlier.table_columns if earlier else ())]
+        ),
+    )
+    notes.add(
+        "Repeats of an item within a basket, counted once", baskets.indptr[-1] - len(db.indices)
+    )
+    db.notes += [*(earlier.notes if earlier else ()), *notes.texts()]
     return db
 
 
-def open_source(
-    source: Any, options: Options, notes: list[str]
-) -> tuple[Sheet | Baskets, Options, bool]:
-    """The columns or baskets, the options to read them with, and whether to clean the labels."""
-    if not isinstance(source, str | os.PathLike):
-        options.refuse(FILE_OPTIONS, "data that is not a file")
-        return _open_object(source, options, notes), options, False
-    options.refuse(["labels"], "a file")
-    data = read_bytes(Path(source))
-    if may_be_fimi(options) and (numbers := read_numbers(data)) is not None:
-        _check_unused(options, "a FIMI file")
-        return numbers, options, False
-    found, implied = parse_file(Path(source), data, options, notes)
-    if isinstance(found, Baskets) and implied is None:
-        _check_unused(options, "a file of plain baskets")
-    return found, replace(options, layout=options.layout or implied), True
-
-
-def _open_object(source: Any, options: Options, notes: list[str]) -> Sheet | Baskets:
-    if "scipy" in library_of(source) and hasattr(source, "tocsr"):
-        return read_sparse(source, options, notes)
-    if isinstance(source, np.ndarray) and (source.ndim == 2 or source.dtype.names):
-        return array_sheet(source, options)
-    options.refuse(["labels"], "data that is not a matrix")
-    if (sheet := frame_sheet(source)) is not None:
-        return sheet
-    if isinstance(source, Transactions):
-        found = Baskets(source.indptr.copy(), source.indices.copy(), source.labels, source.ids)
-    elif isinstance(source, Mapping):
-        if options.layout not in (None, "baskets") or names_columns(list(source), options):
-            return column_sheet(source)
-        found = replace(read_lists(source.values()), ids=list(source))
-    elif (
-        isinstance(source, Iterable)
-        and not isinstance(source, bytes)
-        and not hasattr(source, "read")
-    ):
-        rows = source if type(source) is list else list(source)
-        if rows and isinstance(rows[0], Mapping):
-            return record_sheet(rows)
-        if options.layout not in (None, "baskets"):
-            return row_sheet(rows)
-        found = read_lists(rows)
-    else:
+def _weights(table: Table, column: Column, options: Options, notes: Notes) -> Array:
+    weights = amounts_of(replace(table, columns=[column]), column.name, -1, options, notes)
+    if (is_bad := ~(weights >= 0) | (weights != np.floor(weights))).any():
+        reason = f"{column.name!r} holds {column.cells(is_bad)[0]!r}, not a whole number."
+        raise Doubt(reason, [{"weight": False}] * (options.weight is None))
+    if weights.sum() * len(table) * len(table.all_columns) > _MOST_REPEATED_CELLS * len(weights):
         raise InputError(
-            f"Cannot read baskets from {type(source).__name__!r}. "
-            "Give a path, a list of baskets, a data frame or a matrix."
+            f"The weights pass the limit of {_MOST_REPEATED_CELLS:,} cells. Scale them down."
         )
-    _check_unused(options, "a collection of baskets")
+    notes.add(f"Baskets that the weights in {column.name!r} stand for", weights.sum())
+    return weights.astype(np.int64)
+
+
+def _repeat_baskets(table: Table, owner: Column, copies: Array) -> tuple[Table, Column]:
+    """The rows of so many copies of each basket, which may be none."""
+    copies = copies.astype(np.int64)
+    times = copies[owner.codes]
+    rows = np.repeat(np.arange(len(table)), times)
+    codes = offsets(copies)[owner.codes[rows]] + np.arange(len(rows)) - offsets(times)[rows]
+    ids = [owner.values[at] for at in np.repeat(np.arange(len(copies)), copies).tolist()]
+    return table.take(rows), Column(None, codes, ids)
+
+
+def _table_columns(labels: list[Cell], names: list[str]) -> dict[str, list[Cell]]:
+    """The labels of each column. A label belongs to the longest name that begins it."""
+    found: dict[str, list[Cell]] = {name: [] for name in names}
+    for label in labels if names else ():
+        name = str(label)
+        while (name := name.rpartition("=")[0]) and name not in found:
+            pass
+        found.get(name, []).append(label)
     return found
-
-
-def check_not_flags(baskets: Baskets) -> None:
-    """Equal rows of true and false, or of 0 and 1 in a file, are more likely one-hot than items."""
-    if len(baskets.labels) != 2 or len(baskets) < 2:
-        return
-    sizes = np.diff(baskets.indptr)
-    flags = {repr(label) for label in baskets.labels} in ({"True", "False"}, {"'0'", "'1'"})
-    if flags and sizes.min() == sizes.max() > 2:
-        raise InputError(
-            "Every row has the same number of flags. Give layout='onehot' if each column is an "
-            "item, or layout='baskets' if the flags themselves are the items."
-        )
-
-
-def _check_unused(options: Options, kind: str) -> None:
-    """Refuse the options that need columns, where the source has none."""
-    options.require_layout(["baskets"], kind)
-    options.refuse(COLUMN_OPTIONS, kind)
-    if options.join is None:
-        options.refuse(["attributes", "bins", "binning"], f"{kind} without join=")
-
-
-def side_table(source: Any, option: str, options: Options) -> Sheet:
-    """The table given as `lookup` or `join`."""
-    found: Sheet | Baskets | None
-    if isinstance(source, str | os.PathLike):
-        named = options.given("lookup_key", "lookup_label") if option == "lookup" else ["on"]
-        header = True if named else None
-        own = Options(layout="long", header=header)
-        found = parse_file(Path(source), read_bytes(Path(source)), own, [])[0]
-    elif option == "lookup" and (isinstance(source, Mapping) or is_series(source)):
-        found = row_sheet(list(source.items()))
-    else:
-        found = frame_sheet(source)
-    if not isinstance(found, Sheet):
-        raise InputError(f"{option}= must be a table: a data frame, or a file with columns.")
-    table = tidy_sheet(found, [])
-    check_no_surplus(table)
-    return table

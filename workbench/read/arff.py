@@ -1,107 +1,107 @@
 """Weka's ARFF files, dense and sparse."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
 from workbench.errors import InputError
-from workbench.read.baskets import Baskets, Entries, assemble, number
-from workbench.read.options import COLUMN_OPTIONS, Options
-from workbench.read.sheet import Column, Sheet
-from workbench.read.table import table_items
+from workbench.load_options import Options
+from workbench.read.names import matching
+from workbench.read.notes import Notes
+from workbench.read.splitting import QUOTED, unquoted
+from workbench.read.table import Column, Lists, Table
 from workbench.read.values import is_positive
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
-_VALUE = re.compile(rf"""{_QUOTED}|[^,\s'"](?:[^,\t]*[^,\s])?""")
-_PAIR = re.compile(rf"(\d+)\s+({_QUOTED}|[^,\s]+)")
-_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
-_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
+# As in Weka, commas and white space both separate values.
+_TOKEN = re.compile(rf"{QUOTED}|%.*|[{{}}]|[^,\s{{}}%]+")
+_WEIGHT = "instance weight"
+_Row = dict[int, str | None]
 
 
 class _Attribute(NamedTuple):
     name: str
-    nominal: list[str] | None
-
-    @property
-    def omitted(self) -> str:
-        """What a sparse row means by leaving this attribute out."""
-        return self.nominal[0] if self.nominal else "0"
-
-    @property
-    def is_flag(self) -> bool:
-        """Whether leaving it out means that an item is absent."""
-        values = self.nominal or []
-        return len(values) == 1 or (len(values) == 2 and is_positive(values[0]) is False)
+    kind: str
+    nominal: list[str]
 
 
-def read_arff(lines: Iterable[str], options: Options, notes: list[str]) -> Sheet | Baskets:
-    """A dense file as columns. A sparse one goes straight to baskets, unless columns are named."""
+def arff_table(text: str, options: Options, notes: Notes) -> Table:
+    """A column for each attribute, except that flags and counts in sparse rows are ready items."""
     attributes: list[_Attribute] = []
-    rows: list[tuple[int, str]] = []
-    in_data = False
-    for place, whole in enumerate(lines, 1):
-        line = (_BEFORE_COMMENT.findall(whole)[0] if "%" in whole else whole).strip()
-        if in_data and line:
-            rows.append((place, _WEIGHT.sub("", line)))
-        elif match := _ATTRIBUTE.fullmatch(line):
-            nominal = _values(match[2].strip("{}")) if match[2].startswith("{") else None
-            attributes.append(_Attribute(_unquoted(match[1]), nominal))
-        in_data = in_data or line.lower() == "@data"
+    rows: list[_Row] = []
+    weights, in_data, is_sparse = [], False, False
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        tokens = _TOKEN.findall(line)
+        if tokens and tokens[-1].startswith("%"):
+            del tokens[-1]
+        if tokens and in_data:
+            has_weight = len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}"
+            weights.append(tokens[-2] if has_weight else "1")
+            rows.append(_row(tokens[:-3] if has_weight else tokens, number, len(attributes)))
+            is_sparse |= tokens[0] == "{"
+        elif len(tokens) > 2 and tokens[0].lower() == "@attribute":
+            nominal = list(map(unquoted, tokens[3:-1])) if tokens[2] == "{" else []
+            attributes.append(_Attribute(unquoted(tokens[1]), tokens[2].lower(), nominal))
+            if tokens[2].lower() == "relational":
+                raise InputError(f"{tokens[1]!r} is a relational attribute, which is not read.")
+        in_data = in_data or line.strip().lower().startswith("@data")
     if not attributes or not in_data:
         raise InputError("An ARFF file needs @attribute lines and then a @data line.")
-    cells = [_cells(line, place, len(attributes)) for place, line in rows]
-    is_sparse = any(line.startswith("{") for _, line in rows)
-    if is_sparse and not options.given(*COLUMN_OPTIONS, "attributes"):
-        return _read_sparse(attributes, cells, options, notes)
-    return Sheet([_column(a, at, cells) for at, a in enumerate(attributes)], from_file=True)
+
+    ready = _sparse_items(attributes, options) if is_sparse else {}
+    columns = [_column(a, at, rows) for at, a in enumerate(attributes) if at not in ready]
+    table = Table(columns, layout="table" if options.item is None else "long")
+    if ready:
+        notes.add("In these sparse rows, a flag or count that is left out, false or 0 is no item")
+        is_present = cache(lambda value: value is not None and is_positive(value) is not False)
+        items = [
+            [
+                ready[at] or f"{attributes[at].name}={v}"
+                for at, v in row.items()
+                if at in ready and is_present(v)
+            ]
+            for row in rows
+        ]
+        table.rest = Lists.of(items).as_column("")
+    if set(weights) - {"1"}:
+        table = replace(table, columns=[*columns, Column.of(_WEIGHT, weights)], weight=_WEIGHT)
+    return table
 
 
-def _cells(line: str, place: int, width: int) -> dict[int, str]:
-    if line.startswith("{"):
-        cells = {int(at): _unquoted(value) for at, value in _PAIR.findall(line[1:-1])}
-        rest = _PAIR.sub("", line[1:-1]).strip(", \t")
-        fits = line.endswith("}") and not rest and max(cells, default=0) < width
-    else:
-        cells = dict(enumerate(_values(line)))
-        fits = len(cells) == width
-    if not fits:
-        raise InputError(f"Line {place:,} does not fit the file's {width:,} attributes.")
-    return cells
+@lru_cache(1000)
+def _value(token: str) -> str | None:
+    return None if token == "?" else unquoted(token)
 
 
-def _values(text: str) -> list[str]:
-    return [_unquoted(value) for value in _VALUE.findall(text)]
+def _row(tokens: list[str], number: int, width: int) -> _Row:
+    if tokens[0] != "{" and len(tokens) == width:
+        return dict(enumerate(map(_value, tokens)))
+    places, values = tokens[1:-1:2], tokens[2:-1:2]
+    is_closed = tokens[0] == "{" and tokens[-1] == "}" and len(places) == len(values)
+    if not is_closed or not all(place.isdecimal() and int(place) < width for place in places):
+        raise InputError(f"Line {number:,} does not fit the file's {width:,} attributes.")
+    return dict(zip(map(int, places), map(_value, values), strict=True))
 
 
-def _unquoted(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text[1:-1]) if text[0] in "'\"" else text
+def _sparse_items(attributes: list[_Attribute], options: Options) -> dict[int, str]:
+    """The places of the flags and counts, with the item of each, or "" if it is name=value."""
+    names = [attribute.name for attribute in attributes]
+    named = {at for name in options.named_columns for at in matching(names, name)}
+    ready = {}
+    for at, (name, kind, nominal) in enumerate(attributes):
+        is_flag = len(nominal) == 1 or (len(nominal) == 2 and is_positive(nominal[0]) is False)
+        is_count = kind in ("numeric", "real", "integer") and not options.given("bins", "binning")
+        if (is_flag or is_count) and at not in named:
+            ready[at] = name if is_count or options.layout == "onehot" else ""
+    return ready
 
 
-def _column(attribute: _Attribute, position: int, cells: list[dict[int, str]]) -> Column:
-    omitted = None if len(attribute.nominal or ()) == 1 else attribute.omitted
-    codes, values = number(row.get(position, omitted) for row in cells)
-    return Column(attribute.name, codes, values, is_nominal=attribute.nominal is not None)
-
-
-def _read_sparse(
-    attributes: list[_Attribute], cells: list[dict[int, str]], options: Options, notes: list[str]
-) -> Baskets:
-    options.require_layout(["onehot", "table"], "a sparse ARFF file")
-    all_numeric = not any(attribute.nominal for attribute in attributes)
-    onehot = options.layout == "onehot" or (all_numeric and not options.given("layout", "bins"))
-    flags = {at for at, attribute in enumerate(attributes) if onehot or attribute.is_flag}
-    notes.append("In these sparse rows, a flag or count that is left out, false or 0 is no item.")
-    found = [(row, at, v) for row, own in enumerate(cells) for at, v in own.items() if at in flags]
-    absent = {v for v in {value for _, _, value in found} if v == "?" or is_positive(v) is False}
-    found = [entry for entry in found if entry[2] not in absent]
-    codes, labels = number(
-        attributes[at].name if onehot else f"{attributes[at].name}={value}"
-        for _, at, value in found
-    )
-    present = Entries(np.array([row for row, _, _ in found], np.int32), codes, labels)
-    others = [_column(a, at, cells) for at, a in enumerate(attributes) if at not in flags]
-    sheet = Sheet(others, from_file=True)
-    return assemble(len(cells), [present, *table_items(sheet, others, options, notes)])
+def _column(attribute: _Attribute, at: int, rows: list[_Row]) -> Column:
+    """A value that a sparse row leaves out is 0, or the first that was declared."""
+    name, kind, nominal = attribute
+    is_numeric = kind in ("numeric", "real", "integer")
+    omitted = "0" if is_numeric else nominal[0] if len(nominal) > 1 else None
+    column = Column.of(name, (row.get(at, omitted) for row in rows))
+    if nominal and (strays := [value for value in column.values if value not in set(nominal)]):
+        raise InputError(f"{strays[0]!r} is not among the values declared for {name!r}.")
+    return replace(column, is_nominal=not is_numeric)

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.load_options import Bins
 
 DEFAULT_BINS = 4
 # A rating from 1 to 5 reads better as it is than in bins.
 _FEW_VALUES = 5
 
 
-def name_bins(numbers: Array, counts: Array, bins: Any, binning: str | None) -> list[str]:
+def name_bins(numbers: Array, counts: Array, bins: Bins | None, binning: str | None) -> list[str]:
     """The name of the bin of each number. `numbers` rise, and `counts` says how often each occurs.
 
     `bins` is a count, a list of edges, or None for the default.
@@ -67,7 +67,7 @@ def _width_cuts(numbers: Array, n_bins: int) -> list[int]:
     return (np.flatnonzero(np.diff(bin_of)) + 1).tolist()
 
 
-def _edges(bins: Any) -> Array:
+def _edges(bins: Bins) -> Array:
     try:
         edges = np.array(list(bins), np.float64)
     except (TypeError, ValueError):
@@ -96,7 +96,7 @@ def _texts(numbers: Sequence[float] | Array) -> list[str]:
     return next(texts for texts in roundings if len(set(texts)) == len(set(numbers)))
 
 
-def _bad_bins(bins: Any) -> ValueError:
+def _bad_bins(bins: object) -> ValueError:
     return ValueError(
         f"bins must be a count of 1 or more, or a list of rising edges, not {bins!r}."
     )

@@ -1,78 +1,81 @@
-"""Makes the spellings of one date equal, in a column that helps to name a basket."""
+"""Dates and times, however they are spelled."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import cache
 
-from workbench.errors import InputError
-from workbench.read.baskets import number
-from workbench.read.sheet import Column
+from workbench.read.notes import Doubt, Notes
+from workbench.read.table import Cell, Column
 
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.](?:\d{4}|\d\d)(?!\d)")
 _DATE = re.compile(
-    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_YEAR_LAST.pattern}|\d\d?[-. ]+{_MONTH}[-., ]+\d{{2,4}}"
-    rf"|{_MONTH}[. ]+\d\d?,? \d{{4}})([T, ]+\d\d?:.*)?",
+    rf"(?P<day>\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_YEAR_LAST.pattern}|\d\d?[-. ]+{_MONTH}[-., ]+\d{{2,4}}"
+    rf"|{_MONTH}[. ]+\d\d?,? \d{{4}})(?:[T, ]+(?P<clock>\d\d?:.*))?",
     re.IGNORECASE,
 )
 _ZEROS = str.maketrans("123456789", "0" * 9)
+_ORDERS = [{"day_first": True}, {"day_first": False}]
 
 
-def is_date(value: Any) -> bool:
-    return isinstance(value, str) and _DATE.fullmatch(value) is not None
+def is_date(value: Cell) -> bool:
+    return _DATE.fullmatch(value) is not None if isinstance(value, str) else isinstance(value, date)
 
 
-def merge_dates(column: Column, day_first: bool | None, notes: list[str]) -> Column:
+def read_dates(column: Column, day_first: bool | None) -> list[datetime | str]:
+    """The time that each of a column's texts names. Any other text is left as it is."""
+    times = _parse(column.values, bool(day_first))
+    if day_first is None and times != _parse(column.values, True):
+        raise Doubt(
+            f"In {column.name!r}, {column.values[0]!r} could be either of two dates.", _ORDERS
+        )
+    return times
+
+
+def merge_dates(column: Column, day_first: bool | None, notes: Notes) -> Column:
     """The column with each date under the first of its spellings."""
-    if not any(map(is_date, column.values[:20])):
+    if not any(isinstance(value, str) and is_date(value) for value in column.values[:20]):
         return column
     shapes = {str(value).translate(_ZEROS) for value in column.values}
-    if len(shapes) == 1 and ":" not in "".join(shapes).partition("+")[2]:
+    if len(shapes) == 1 and not re.search(r":00[-+]00", *shapes):
         return column
-    dates = [value for value in column.values if is_date(value)]
-    if len({re.sub(r"\b00?\b", "0", shape) for shape in shapes}) == 1 and "+" not in dates[0]:
-        groups = number(re.sub(r"\b0(?=\d)", "", date) for date in dates)[0]
-    else:
-        groups = _group(column.name, dates, day_first)
-    first: dict[int, str] = {}
-    chosen = {
-        d: first.setdefault(group, d) for d, group in zip(dates, groups.tolist(), strict=True)
-    }
-    if merged := [date for date in dates if chosen[date] != date]:
-        notes.append(
-            f"Dates in {column.name!r} merged with another spelling: {len(merged):,} "
-            f"(such as {merged[0]!r} with {chosen[merged[0]]!r})."
-        )
-    return column.map(lambda value: chosen.get(value, value))
+
+    def merged(order: bool) -> list[Cell]:
+        first: dict[datetime | str, Cell] = {}
+        return list(map(first.setdefault, _parse(column.values, order), column.values))
+
+    chosen = merged(bool(day_first))
+    if day_first is None and chosen != merged(True):
+        raise Doubt(f"Which spellings in {column.name!r} are the same date is in doubt.", _ORDERS)
+    notes.add(
+        f"Dates in {column.name!r} merged with another spelling", len(chosen) - len({*chosen})
+    )
+    return column.renamed(chosen)
 
 
-def _group(name: Any, dates: Sequence[str], day_first: bool | None) -> Any:
-    """Number the dates, so that equal ones share a number."""
+def _parse(texts: Sequence[str], day_first: bool) -> list[datetime | str]:
+    from dateutil.parser import parse
+
     # A date such as 21/07/2015 settles the order for all that are punctuated like it.
-    orders = defaultdict(set)
-    for date in dates:
-        if (match := _YEAR_LAST.match(date)) and max(int(match[1]), int(match[2])) > 12:
-            orders[date[match.end(1)]].add(int(match[1]) > 12)
-    settled = {mark: order.pop() for mark, order in orders.items() if len(order) == 1}
+    parts = [match.groups() for text in texts if (match := _YEAR_LAST.match(str(text)))]
+    day_is_first = {mark for first, mark, _ in parts if int(first) > 12}
+    day_is_second = {mark for _, mark, second in parts if int(second) > 12}
 
-    def read(date: str, otherwise: bool) -> datetime | str:
-        from dateutil.parser import parse
+    @cache
+    def parse_part(text: str) -> datetime:
+        if not (match := _YEAR_LAST.match(text)):
+            return parse(text)
+        is_first, is_second = match[2] in day_is_first, match[2] in day_is_second
+        return parse(text, dayfirst=day_first if is_first == is_second else is_first)
 
-        match = _YEAR_LAST.match(date)
-        order = settled.get(date[match.end(1)], otherwise) if match else False
-        try:
-            return parse(date, dayfirst=order)
-        except (ValueError, OverflowError):
-            return date
+    def read(text: str) -> datetime | str:
+        with suppress(ValueError, OverflowError):
+            if match := _DATE.fullmatch(str(text)):
+                clock = parse_part(match["clock"] or "0:00").timetz()
+                time = datetime.combine(parse_part(match["day"]), clock)
+                return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+        return text
 
-    groups = number(read(date, bool(day_first)) for date in dates)[0]
-    if day_first is None:
-        differing = groups != number(read(date, True) for date in dates)[0]
-        if differing.any():
-            raise InputError(
-                f"Column {name!r} spells dates in several ways, and which of them equal "
-                f"{dates[differing.argmax()]!r} is in doubt. Give day_first=True or False."
-            )
-    return groups
+    return list(map(read, texts))

@@ -1,73 +1,108 @@
-"""Workbooks. Cells become text, so a workbook reads as the CSV file saved from it would."""
+"""Workbooks. Cells become the text that they show, so a sheet reads as its CSV file would."""
 
 import io
+import re
+from collections.abc import Iterator
 from datetime import datetime, time
-from typing import Any
+from xml.etree.ElementTree import ParseError, fromstring
+from zipfile import BadZipFile, ZipFile
 
 from workbench.errors import InputError
-from workbench.read.asides import MOST_TITLE_ROWS
-from workbench.read.baskets import Baskets
-from workbench.read.delimited import is_one_column_of_lines, read_lines_in_cells
-from workbench.read.grid import read_rows
-from workbench.read.header import SAMPLE_ROWS, find_start, names_columns
-from workbench.read.names import matching
-from workbench.read.options import Options
-from workbench.read.sheet import Sheet
-from workbench.read.spelling import examples
+from workbench.load_options import Options
+from workbench.read.header import MOST_TITLE_ROWS
+from workbench.read.names import holds_names, matching
+from workbench.read.notes import Doubt, Notes, quoted
+from workbench.read.separators import unsplit_table
+from workbench.read.table import Cell, Lists, Table
+
+# The formats that Excel knows by number, and that hide a part of a time.
+_BUILT_IN = {"14": "d/m/y", "15": "d-mmm-y", "16": "d-mmm", "17": "mmm-y", "22": "d/m/y h:mm"}
 
 
-def read_workbook(data: bytes, options: Options, notes: list[str]) -> Sheet | Baskets:
+def workbook_table(data: bytes, options: Options, notes: Notes) -> Table:
     """The sheet that was named, or the only visible one that holds data or the columns wanted."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
+        archive = ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        unpacked = sum(part.file_size for part in archive.infolist()) if archive else 0
+        options.check_size(unpacked, len(data), "Unpacked")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        names = shown if options.sheet is None else _named(book.sheet_names, options.sheet)
+        names = shown if options.sheet is None else [_named(book.sheet_names, options.sheet)]
         sheets = {name: book.get_sheet_by_name(name) for name in names}
-    except CalamineError as error:
+        name = _choose({n: s.to_python(nrows=MOST_TITLE_ROWS) for n, s in sheets.items()}, options)
+        rows: list[list[Cell]] = sheets[name].to_python(skip_empty_area=False)
+        for row, column, style in _formats(archive, book.sheet_names.index(name)):
+            if row < len(rows) and column < len(rows[row]):
+                rows[row][column] = _shown(rows[row][column], style)
+    except (CalamineError, BadZipFile, ParseError) as error:
         raise InputError(
-            f"The file is not a workbook that can be opened ({error}). "
-            "If it is a zip archive, unpack it."
+            f"The file is not a workbook that can be opened ({error}). Unpack a zip archive first."
         ) from None
-    filled = [name for name, sheet in sheets.items() if sheet.height]
-    fitting = [
-        name
-        for name in filled
-        if any(
-            names_columns(list(map(_text, row)), options)
-            for row in sheets[name].to_python(nrows=MOST_TITLE_ROWS)
-        )
-    ]
-    # A sheet of one column, beside wider ones, is a cover page.
-    fitting = fitting or [name for name in filled if sheets[name].width > 1]
-    if len(fitting or filled) > 1:
-        raise InputError(
-            f"The workbook has the sheets {examples(filled, 20)}. "
-            f"Give sheet={(fitting or filled)[0]!r} or another."
-        )
-    name = (fitting or filled or names)[0]
     if len(book.sheet_names) > 1:
-        notes.append(f"Read only the sheet {name!r}.")
-    cells = sheets[name].to_python(skip_empty_area=not options.skip_rows)[options.skip_rows :]
-    rows = [list(map(_text, row)) for row in cells]
-    if is_one_column_of_lines(rows[:SAMPLE_ROWS], options):
-        return read_lines_in_cells(rows, options, notes)
-    start = find_start(rows[:SAMPLE_ROWS], options, notes)
-    return read_rows(rows[start.skipped :], start, options, notes)
+        notes.add("Read only one sheet", None, [name])
+    skipped, margin = options.skip_rows or 0, (sheets[name].start or (0, 0))[1]
+    texts = [list(map(_text, row[margin:])) for row in rows[skipped:]]
+    return unsplit_table(Lists.of([[]] * skipped + texts), options, notes)
 
 
-def _named(names: list[str], wanted: str | int) -> list[str]:
+def _named(names: list[str], wanted: str | int) -> str:
     if isinstance(wanted, int) and 0 <= wanted < len(names):
-        return [names[wanted]]
+        return names[wanted]
     if found := matching(names, wanted):
-        return [names[found[0]]]
-    raise InputError(f"No sheet is called {wanted!r}. The sheets are {examples(names, 20)}.")
+        return names[found[0]]
+    raise InputError(f"No sheet is called {wanted!r}. The sheets are {quoted(names, 20)}.")
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, datetime) and cell.time() == time():
-        return str(cell.date())
-    return str(cell)
+def _choose(tops: dict[str, list[list[Cell]]], options: Options) -> str:
+    filled = [name for name, rows in tops.items() if rows]
+    headed = [name for name in filled if any(holds_names(r, options) for r in tops[name])]
+    # A sheet of one column, beside wider ones, is a cover page.
+    names = headed or [name for name in filled if len(tops[name][0]) > 1] or filled or [*tops][:1]
+    if len(names) > 1:
+        reason = f"The workbook has the sheets {quoted(filled, 20)}."
+        raise Doubt(reason, [{"sheet": name} for name in names])
+    return names[0]
+
+
+def _formats(archive: ZipFile | None, sheet: int) -> Iterator[tuple[int, int, str]]:
+    """The row, column and number format of each date or zero-padded cell of an .xlsx sheet."""
+    if archive is None or "xl/styles.xml" not in archive.namelist():
+        return
+    styles = fromstring(archive.read("xl/styles.xml"))
+    own = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/*")}
+    codes = [(_BUILT_IN | own).get(f.get("numFmtId"), "") for f in styles.iterfind("{*}cellXfs/*")]
+    codes = [re.sub(r'\[.*?\]|".*?"|\\.|;.*', "", code).lower() for code in codes]
+    if numbers := [str(n) for n, code in enumerate(codes) if re.search("[dy]|^00+$", code)]:
+        entry = fromstring(archive.read("xl/workbook.xml")).findall("{*}sheets/*")[sheet]
+        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        path = next(
+            link.get("Target", "") for link in links if link.get("Id") == _link_id(entry.attrib)
+        )
+        text = archive.read("xl/" + path.removeprefix("/xl/")).decode()
+        for letters, row, n in re.findall(
+            rf'c r="([A-Z]+)(\d+)"[^>]*? s="({"|".join(numbers)})"', text
+        ):
+            column = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(letters[::-1]))
+            yield int(row) - 1, column - 1, codes[int(n)]
+
+
+def _link_id(attributes: dict[str, str]) -> str:
+    return next(value for name, value in attributes.items() if name.endswith("}id"))
+
+
+def _shown(cell: Cell, style: str) -> Cell:
+    if isinstance(cell, datetime) and "s" not in style:
+        return cell.replace(second=0, microsecond=0) if "h" in style else cell.date()
+    if isinstance(cell, int | float) and style.isdecimal():
+        return f"{cell:0{len(style)}.0f}"
+    return cell
+
+
+def _text(cell: Cell) -> str | None:
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
+    return (
+        str(cell.date() if isinstance(cell, datetime) and cell.time() == time() else cell) or None
+    )

@@ -1,166 +1,231 @@
 """Opens a file, works out its format, and hands it to that format's parser."""
 
-import codecs
 import gzip
+import io
 import json
+import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from workbench.errors import InputError
-from workbench.read.arff import read_arff
-from workbench.read.asides import without_asides
-from workbench.read.baskets import Baskets
-from workbench.read.cells import is_written_list
-from workbench.read.delimited import SEPARATORS, open_text, read_delimited
-from workbench.read.excel import read_workbook
-from workbench.read.fimi import read_spaced
-from workbench.read.frames import arrow_columns, record_sheet
-from workbench.read.header import SAMPLE_ROWS
-from workbench.read.joins import needed_columns
-from workbench.read.lists import read_lists
-from workbench.read.options import COLUMN_OPTIONS, FILE_OPTIONS, Options
-from workbench.read.sheet import Column, Sheet
+from workbench.kernels.parsing import parse_numbers
+from workbench.load_options import FILE_OPTIONS, Options
+from workbench.read.arff import arff_table
+from workbench.read.excel import workbook_table
+from workbench.read.grid import grid_table
+from workbench.read.names import counts_up, needed_columns
+from workbench.read.notes import Doubt, Notes
+from workbench.read.objects import arrow_table, object_table
+from workbench.read.separators import delimited_table, parse
+from workbench.read.spelling import trimmed
+from workbench.read.splitting import are_written_lists
+from workbench.read.table import Column, Lists, Table
 
-_WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_START = re.compile(r'\{\s*"[^"]*"\s*:.*|\[\s*[\[{].*|[\[{]')
-_LINE_OPTIONS = ("separator", "header", "skip_rows")
+_LONGEST_LINE = 10_000_000
+_HEAD = re.compile(rb"\s*(?:[^\r\n]+[\r\n]*){0,200}")
+_COMMENT = re.compile(rb"^[#%@].*", re.MULTILINE)
+_JSON_START = re.compile(r'\{\s*"[^"]*"\s*:.*|\[\s*[\[{]\s*["\d].*|[\[{]')
+_SPMF_UTILITIES = re.compile(r"\d[\d ]*:[-\d.]+:[-\d. ]+(:\d+)?")
 
 
-def read_bytes(path: Path) -> bytes:
+def check_local(source: str | os.PathLike[str]) -> None:
+    if re.match(r"\w\w+://", name := os.fspath(source)):
+        raise InputError(
+            f"{name!r:.200} is a URL, and only local files are read. Download it, or pass a frame "
+            "from pandas.read_csv or dask.dataframe.read_parquet."
+        )
+
+
+def read_bytes(source: str | os.PathLike[str], options: Options) -> bytes:
     """A file's contents, unpacked if it is gzipped."""
+    check_local(name := os.fspath(source))
     try:
-        data = path.expanduser().read_bytes()
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        data = packed = Path(name).expanduser().read_bytes()
+        if packed.startswith(b"\x1f\x8b"):
+            with gzip.open(io.BytesIO(packed)) as file:
+                data = file.read(options.size_limit(len(packed)) + 1)
+            options.check_size(len(data), len(packed), "Unpacked")
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"its compression is damaged ({error})"
-        raise InputError(f"Cannot read {str(path)!r:.200}: {cause}.") from None
+        raise InputError(f"Cannot read {name!r:.200}: {cause}.") from None
+    return data
 
 
-def may_be_fimi(options: Options) -> bool:
-    """Whether the options leave it open that a line is a basket of items parted by spaces."""
-    given = options.given(*COLUMN_OPTIONS, "header", "sheet") or options.skip_rows
-    return options.layout in (None, "baskets") and options.separator in (None, " ") and not given
-
-
-def parse_file(
-    path: Path, data: bytes, options: Options, notes: list[str]
-) -> tuple[Sheet | Baskets, str | None]:
-    """The file's columns or baskets, and the layout that its format implies, if any."""
-    if data.startswith(_WORKBOOK_SIGNS):
+def file_table(name: str, data: bytes, options: Options, notes: Notes) -> Table:
+    """The table in a file's contents. Its name gives only the suffix."""
+    options.refuse(["labels"], "a file")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         options.refuse(["separator", "encoding"], "a workbook")
-        return read_workbook(data, options, notes), None
+        return workbook_table(data, options, notes)
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
         options.refuse(FILE_OPTIONS, "a Parquet file")
-        return _read_parquet(data, options), None
+        return typed_file_table(_parquet_table(data, options), notes)
     options.refuse(["sheet"], "a text file")
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    encoding = _encoding(data, options, notes)
-    try:
-        return _parse_text(data, suffix, encoding, options, notes)
-    except UnicodeError:
-        raise InputError(
-            f"The file is not all {encoding.removesuffix('-sig')} text. Give its encoding=."
-        ) from None
-
-
-def _encoding(data: bytes, options: Options, notes: list[str]) -> str:
-    name = options.encoding or "utf-8"
-    if not options.encoding and not data.isascii():
-        from charset_normalizer import from_bytes
-
-        # The library's ranking is made for prose: it would read "£5 off" in UTF-8 as "Â£5 off".
-        readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9)
-        name = max((r.encoding for r in readings), key=lambda n: n != "cp1252", default=name)
-        if name == "cp1252":
-            notes.append(
-                "The file is not UTF-8, so it was read as Windows-1252; encoding= changes that."
-            )
-    try:
-        name = codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(f"There is no encoding called {name!r}.") from None
-    return "utf-8-sig" if name == "utf-8" else name
-
-
-def _parse_text(
-    data: bytes, suffix: str, encoding: str, options: Options, notes: list[str]
-) -> tuple[Sheet | Baskets, str | None]:
-    head = [line.strip() for line in islice(open_text(data, encoding), SAMPLE_ROWS)]
-    if any("\0" in line for line in head):
-        raise InputError(
-            "The file is not text, a workbook or Parquet. If it is text, give its encoding=."
-        )
-    lines = [line for line in head[options.skip_rows :] if line and line[0] not in "#%"]
-    first = lines[0].lower() if lines else ""
-    if first.startswith(("<html", "<!doctype", "<?xml", "<table")):
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    data = _plain_text(data, options, notes)
+    if declared := re.match(rb'(?i)"?sep=(.)"?\1*(?=[\r\n])', data):
+        options = replace(options, separator=options.separator or declared[1].decode())
+        data = data[declared.end() :]
+    lines = _first_lines(data)
+    first = next((line for line in lines if line[0] != "%"), "")
+    is_sniffed = suffix not in (".csv", ".tsv")
+    if re.match(r"(?i)<(html|!doctype|\?xml|table)", first) and b"</" in data[-100:]:
         raise InputError("The file is HTML or XML. Save it from a spreadsheet as .xlsx or CSV.")
-    if suffix == ".arff" or first.startswith("@relation"):
-        options.refuse(_LINE_OPTIONS, "an ARFF file")
-        implied = "table" if options.item is None else "long"
-        return read_arff(open_text(data, encoding), options, notes), implied
-    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.fullmatch(first):
-        options.refuse(_LINE_OPTIONS, "a JSON file")
-        return _read_json(data.decode(encoding)), None
-    if lines and may_be_fimi(options) and all(map(is_written_list, lines)):
-        return Sheet([Column.of("items", open_text(data, encoding))], from_file=True), "baskets"
-    if lines and _is_spaced(lines, suffix, options):
-        if may_be_fimi(options) and not any('"' in line for line in lines if line[0] != "@"):
-            return without_asides(
-                read_spaced(data.decode(encoding), notes), 0, options, notes
-            ), None
-        if not any("\t" in line for line in lines):
-            options = replace(options, separator=" ")
-    return read_delimited(data, encoding, options, notes), None
+    if (
+        suffix == ".arff"
+        or re.match(r"(?i)@relation\s", first)
+        and re.search(rb"(?i)\n@data", data)
+    ):
+        options.refuse(FILE_OPTIONS[:4], "an ARFF file")
+        return typed_file_table(arff_table(data.decode(), options, notes), notes)
+    if suffix in (".json", ".jsonl", ".ndjson") or (is_sniffed and _JSON_START.fullmatch(first)):
+        options.refuse(FILE_OPTIONS[:4], "a JSON file")
+        return typed_file_table(_json_table(data.decode(), options, notes), notes)
+    if are_written_lists(lines) and not options.separator:
+        return grid_table(parse(data, "\x1f"), options, notes)
+    rows = [line for line in lines if line[0] not in "#%@"]
+    if first.upper().startswith(("@CONVERTED_FROM", "@ITEM=")) and not rows:
+        rows = _first_lines(_COMMENT.sub(b"", data))
+    if rows and all(re.fullmatch(r"[-\d\s.,:;|]+", row) for row in rows):
+        is_spaced = not re.search(r"[,;|]", "".join(rows)) and " " in "".join(rows)
+        if options.separator == " " or (
+            options.separator is None and is_spaced and suffix != ".tsv"
+        ):
+            return _fimi_table(data, rows, options, notes)
+        data, lines = _without_comments(data, notes), rows
+    return delimited_table(data, lines, suffix, options, notes)
 
 
-def _is_spaced(lines: Sequence[str], suffix: str, options: Options) -> bool:
-    """Whether white space parts the items of each line."""
-    if options.separator is not None:
-        return options.separator == " "
-    if lines[0].upper().startswith(("@CONVERTED_FROM", "@ITEM=")):
-        return True
-    is_fimi = suffix in (".dat", ".fimi", ".spmf")
-    numeric = all(re.fullmatch(r"[-\d:\s]+", line) for line in lines)
-    if any(mark in line for line in lines for mark in SEPARATORS):
-        return numeric and is_fimi
-    if numeric or is_fimi:
-        return True
-    words = [word for line in set(lines) for word in line.split()]
-    # In a .csv file, each line is one label unless there are fewer words than different lines.
-    in_doubt = len(set(words)) < len(set(lines)) if suffix in (".csv", ".tsv") else True
-    told = options.given("layout", "item_separator", *COLUMN_OPTIONS)
-    if len(words) > len(set(lines)) and in_doubt and not told:
+def typed_file_table(table: Table, notes: Notes) -> Table:
+    """The table of a file that has its own types and names, with its text cleaned."""
+    return replace(table.changed(lambda column: trimmed(column, notes)), from_file=True)
+
+
+def _first_lines(data: bytes) -> list[str]:
+    return [
+        line.decode()
+        for text in next(_HEAD.finditer(data))[0].splitlines()
+        if (line := text.strip())
+    ]
+
+
+def _plain_text(data: bytes, options: Options, notes: Notes) -> bytes:
+    """The text as UTF-8, with the skipped lines left empty so that others keep their numbers."""
+    if options.encoding or not data.isascii():
+        data = _decode(data, options.encoding, notes).removeprefix("\ufeff").encode()
+    if b"\0" in data:
         raise InputError(
-            "No line has a comma, semicolon, tab or bar between its items. Give separator=' ' "
-            "if spaces part them, or layout='baskets' if each line is one item."
+            "The file is not text, a workbook or Parquet. If it is text, give encoding=."
         )
-    return False
+    limit = options.max_line or _LONGEST_LINE
+    for middle in range(0, len(data), limit):
+        end = re.compile(rb"[\r\n]|\Z").search(data, middle, middle + limit + 1)
+        start = max(data.rfind(mark, max(0, middle - limit - 1), middle) for mark in (b"\n", b"\r"))
+        if (
+            end
+            and end.start() - start > limit + 1
+            and not data[:100].lstrip().startswith((b"[", b"{"))
+        ):
+            raise InputError(f"A line passes the limit of {limit:,} bytes. Raise max_line=.")
+    if data.startswith(b"```"):
+        data = re.sub(rb"\A```.*|```\s*\Z", b"", data)
+    if options.skip_rows:
+        data = b"\n" * options.skip_rows + b"".join(
+            re.split(rb"\r\n?|\n", data, maxsplit=options.skip_rows)[options.skip_rows :]
+        )
+    return data.removesuffix(b"\x1a")
 
 
-def _read_parquet(data: bytes, options: Options) -> Sheet:
-    import pyarrow as pa
-    from pyarrow import parquet
+def _decode(data: bytes, encoding: str | None, notes: Notes) -> str:
+    from charset_normalizer import from_bytes
 
     try:
-        file = parquet.ParquetFile(pa.BufferReader(data))
-        names = file.schema_arrow.names
-        table = file.read([names[at] for at in needed_columns(names, options)])
-    except (pa.ArrowException, OSError) as error:
+        if encoding:
+            return data.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"The file cannot be read with encoding={encoding!r}: {error}.") from None
+    # The library's ranking is made for prose: it would read "£5 off" in UTF-8 as "Â£5 off".
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9)
+    found = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    if found is None or (found.encoding == "cp1252" and re.search(rb"[\x80-\xff]{4}", data)):
+        reason = "The file is not UTF-8, UTF-16 or Windows-1252. Give its encoding=."
+        raise Doubt(reason, [{"encoding": reading.encoding} for reading in from_bytes(data)])
+    if found.encoding == "cp1252":
+        notes.add("The file is not UTF-8, so it was read as Windows-1252")
+    return str(found)
+
+
+def _without_comments(data: bytes, notes: Notes) -> bytes:
+    if not any(mark in data for mark in b"#%@"):
+        return data
+    data, n_comments = _COMMENT.subn(b"", data)
+    notes.add("Comment lines skipped", n_comments)
+    return data
+
+
+def _fimi_table(data: bytes, rows: list[str], options: Options, notes: Notes) -> Table:
+    """Lines of numbers with spaces between them, and SPMF's names and utilities."""
+    names = dict(re.findall(r"(?m)^@ITEM=(.+?)=(.*\S)", data.decode())) if b"@" in data else {}
+    data = _without_comments(data, notes).replace(b"\t", b" ")
+    if all(row.endswith("-1 -2") for row in rows):
+        raise InputError("This is an SPMF file of sequences, which are not baskets.")
+    if all(map(_SPMF_UTILITIES.fullmatch, rows)):
+        data = re.sub(rb":[^\r\n]*", b"", data)
+        notes.add("Ignored the SPMF utilities that follow each basket's items")
+    elif any(":" in row for row in rows) and options.separator is None:
+        raise Doubt(
+            "The colons are not SPMF utilities, so they may be in labels.", [{"separator": " "}]
+        )
+    parsed = parse_numbers(data)
+    grid = parse(data, " ") if parsed is None else Lists(parsed[0], Column(None, *parsed[1:]))
+    top = grid.texts(0, 20)
+    is_told = options.layout not in (None, "baskets") or options.given(
+        "header", "skip_footer", "missing"
+    )
+    is_plain = len(set(map(len, top))) > 1 or 3 < len(top[0]) == len(set(top[0]))
+    if (
+        parsed
+        and is_plain
+        and not counts_up([row[0] for row in top])
+        and not (options.named_columns or is_told)
+    ):
+        table = Table([], grid.as_column(""), from_file=True, has_header=False, layout="baskets")
+    else:
+        table = grid_table(grid, options, notes, is_fimi=not options.header)
+    if names and table.rest and (baskets := table.rest.lists):
+        baskets.items = baskets.items.renamed(
+            [names.get(code, code) for code in baskets.items.values]
+        )
+    return replace(table, separator=" ")
+
+
+@contextmanager
+def damaged_parquet() -> Iterator[None]:
+    from pyarrow import ArrowException
+
+    try:
+        yield
+    except (ArrowException, OSError) as error:
         raise InputError(f"The Parquet file is damaged: {str(error).splitlines()[0]}") from None
-    return Sheet(arrow_columns(table), from_file=True)
 
 
-def _read_json(text: str) -> Sheet | Baskets:
-    """JSON Lines, or one array. Numbers stay text, as in any other text file."""
+def _parquet_table(data: bytes, options: Options) -> Table:
+    from pyarrow import BufferReader, parquet
+
+    with damaged_parquet():
+        file = parquet.ParquetFile(BufferReader(data))
+        names = file.schema_arrow.names
+        return arrow_table(file.read([names[at] for at in needed_columns(names, options)]))
+
+
+def _json_table(text: str, options: Options, notes: Notes) -> Table:
+    """JSON Lines, or one array or object. Numbers stay text, as in any other text file."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    start_of_value = re.compile(r"[^\s,]")
-    values: list[Any] = []
-    position = 0
+    start_of_value, values, position = re.compile(r"[^\s,]"), [], 0
     try:
         while start := start_of_value.search(text, position):
             value, position = decoder.raw_decode(text, start.start())
@@ -169,13 +234,7 @@ def _read_json(text: str) -> Sheet | Baskets:
         raise InputError(f"The file is not valid JSON: {error}.") from None
     if not values:
         raise InputError("The file holds no data.")
-    if (
-        len(values) == 1
-        and isinstance(values[0], list)
-        and values[0]
-        and isinstance(values[0][0], list | dict)
-    ):
-        values = values[0]
-    if isinstance(values[0], dict):
-        return replace(record_sheet(values), from_file=True)
-    return read_lists(values)
+    members = values[0].values() if isinstance(values[0], dict) else values[0]
+    is_whole = len(values) == 1 and isinstance(values[0], list | dict) and members
+    is_whole = is_whole and all(isinstance(member, list | dict) for member in members)
+    return object_table(values[0] if is_whole else values, options, notes)

@@ -1,112 +1,258 @@
-"""Rows of text cells, from a delimited file or a workbook."""
+"""From the rows of a text file or a sheet to a table. A row is judged by its shape alone."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
-from workbench.arrays import offsets
-from workbench.read.asides import check_no_second_header, without_asides, without_padding
-from workbench.read.baskets import Baskets, FlatLists, number, renumber
-from workbench.read.dates import is_date
-from workbench.read.header import SAMPLE_ROWS, Row, Start
-from workbench.read.names import has_role, slots
-from workbench.read.options import COLUMN_OPTIONS, Options
-from workbench.read.roles import MANY_ROWS, count_up
-from workbench.read.sheet import Column, Sheet
-from workbench.read.spelling import examples, shape, trim
+from workbench.arrays import Array
+from workbench.errors import InputError
+from workbench.load_options import Name, Options
+from workbench.read.header import (
+    Row,
+    extent,
+    find_header,
+    kind,
+    lacks_index_name,
+    like_baskets,
+    size,
+    stands_out,
+)
+from workbench.read.names import counts_up, slots
+from workbench.read.notes import Doubt, Notes, quoted
+from workbench.read.spelling import trimmed
+from workbench.read.table import SAMPLE, Column, Lists, Table, any_filled
+from workbench.read.values import is_number, is_positive, is_unknown, read_numbers, shape
+
+_MOST_FOOTER_ROWS = 10
+# Fewer rows than this cannot show that one of them is out of place.
+_FEWEST_ROWS = 5
 
 
-def read_rows(
-    rows: Iterable[Row], start: Start, options: Options, notes: list[str]
-) -> Sheet | Baskets:
-    """The rows after the start: as baskets if that is all that they can be, else as columns."""
-    lengths: list[int] = []
+def grid_table(grid: Lists, options: Options, notes: Notes, is_fimi: bool = False) -> Table:
+    """The rows of data, cut into as many columns as the header or the options call for."""
+    grid = replace(grid, items=trimmed(grid.items, notes))
+    places, rows = first_rows(grid)
+    gaps = [after > place + 1 for place, after in pairwise([*places, 0])]
+    at = None if is_fimi and options.layout is None else find_header(rows, gaps, options)
+    names: list[Name] = []
+    if at is not None:
+        notes.add("Rows skipped above the header", at, (grid.filled(p)[0] for p in places[:at]))
+        names += [""] * lacks_index_name(rows[at], rows[at + 1 :])
+        names += grid.texts(places[at], places[at] + 1)[0][: extent(rows[at])]
+        grid, rows = grid.after(places[at] + 1), rows[at + 1 :]
+    elif not options.given("header", "skip_rows"):
+        _check_for_title(rows, gaps, places)
 
-    def measured() -> Iterator[Row]:
-        for row in rows:
-            lengths.append(len(row))
-            yield row
+    blanks = [str(text).casefold() for text in options.listed("missing")]
+    may_list_items = options.layout in (None, "baskets") and options.item is None
+    if may_list_items and (slots(names) or not names) and not options.is_literal:
+        blanks = _find_padding(rows) if options.missing is None else blanks
+    if blanks:
+        notes.add("Read as empty cells", None, blanks)
+        grid = replace(grid, items=grid.items.without(lambda text: text.casefold() in blanks))
+        rows = [["" if cell in blanks else cell for cell in row] for row in rows]
 
-    indices, texts = number(chain.from_iterable(measured()))
-    cells = Baskets(offsets(np.array(lengths, np.int64)), indices, texts)
-    names = start.names
-    if names is None and options.layout in (None, "baskets") and not options.given(*COLUMN_OPTIONS):
-        notes.append("Read with layout='baskets': a basket a row, and no header.")
-        filled = without_asides(_filled(cells), start.skipped, options, notes).without_empty()
-        filled = _without_prefixes(without_padding(filled, notes).without_empty(), notes)
-        rest = _without_first_column(filled, notes)
-        # A date may follow the id.
-        if rest.ids and len(rest) and all(is_date(trim(row[0])) for row in FlatLists(rest)):
-            notes.append("The date after each id is not an item.")
-            return _without_firsts(rest).without_empty()
-        return rest
-    if names and len(slots(names)) == len(names) and has_role(shape(names[0]).rstrip("0"), "item"):
-        check_no_second_header(_filled(cells), start.skipped, options)
-    width = max(lengths, default=0)
-    if names is None:
+    table = Table([], from_file=True, has_header=bool(names), separator=",", blanks=blanks)
+    has_index = names[:1] == [""]
+    if not names:
+        width = max(map(extent, rows))
+        if may_list_items and (options.layout or _are_baskets(rows, options, is_fimi)):
+            stated = [int(str(name)) for name in options.named_columns]
+            n_ids = 0 if stated or options.is_literal else _count_leading_ids(rows)
+            table.layout, has_index = "baskets", n_ids > 0
+            width = min(width, max([*stated, n_ids, width == 1]))
         names = [str(n + 1) for n in range(width)]
-        notes.append("Found no header, so the columns are numbered from 1.")
-    named = [_column(cells, position, name) for position, name in enumerate(names)]
-    surplus = [_column(cells, position, "") for position in range(len(names), width)]
-    return Sheet(named, from_file=True, surplus=surplus)
+    _cut(grid, names, table, options)
+    for at in range(has_index if table.has_header else has_index * len(names)):
+        table.columns[at] = replace(table.columns[at], name=names[at] or "index", is_index=True)
+    return table.take(_data_rows(table, grid, options, notes))
 
 
-def _filled(cells: Baskets) -> Baskets:
-    return cells.renamed([text if trim(text) else None for text in cells.labels])
+def first_rows(grid: Lists) -> tuple[list[int], list[Row]]:
+    """The places of the first filled rows, and their cells in one letter case."""
+    if not grid.items.values:
+        raise InputError("The file holds no data.")
+    start = int(np.searchsorted(grid.indptr, grid.items.filled.argmax(), "right")) - 1
+    stop = np.searchsorted(grid.indptr, grid.indptr[start] + 3 * SAMPLE)
+    texts = grid.texts(start, int(np.clip(stop, start + 50, start + SAMPLE)))
+    rows: list[Row] = [list(map(str.casefold, row)) for row in texts]
+    return [at for at, row in enumerate(rows, start) if any(row)], list(filter(any, rows))
 
 
-def _without_prefixes(baskets: Baskets, notes: list[str]) -> Baskets:
-    """Take the ids from rows written as textbooks write them: `T1: milk, bread` or `1. milk`."""
-    firsts = baskets.indices[baskets.indptr[:-1]].tolist()
-    labels, ids = list(baskets.labels), []
-    for code in firsts:
-        if not (parts := re.fullmatch(r"\s*(\D*\d+(?=:)|\d+)[:.)] +(.+)", labels[code])):
-            return baskets
-        ids.append(parts[1])
-        labels[code] = parts[2]
-    if len(set(ids)) < max(2, len(ids)):
-        return baskets
-    notes.append(f"Each row starts with its id ({examples(ids)}), which is not an item.")
-    return replace(baskets.renamed(labels), ids=ids)
+def _cut(grid: Lists, names: Sequence[Name], table: Table, options: Options) -> None:
+    """Give the table a column for each name, and the cells that are left as its rest."""
+    sizes, n_cells = grid.sizes, len(grid.items.codes)
+    options.check_size(len(grid) * len(names), n_cells, "Padded to its widest line")
+    is_even = len(grid) and sizes.min() == sizes.max() >= len(names)
+    for at, name in enumerate(names):
+        if is_even or not n_cells:
+            column = grid.items.take(slice(at, None, sizes.max(initial=1)))
+        else:
+            column = grid.items.take(np.minimum(grid.indptr[:-1] + at, n_cells - 1), sizes <= at)
+        table.columns.append(replace(column, name=name))
+    if sizes.max(initial=0) > len(names):
+        rest = (grid.take(np.arange(len(grid)), len(names)) if names else grid).without_blanks()
+        table.rest = rest.as_column("", rest.sizes > 0) if rest.indptr[-1] else None
 
 
-def _column(cells: Baskets, position: int, name: str) -> Column:
-    """The cell at one position of each row, with values in order of first sight."""
-    reaching = np.flatnonzero(np.diff(cells.indptr) > position)
-    own, texts = renumber([cells.indices[cells.indptr[reaching] + position]], len(cells.labels))
-    codes = np.full(len(cells), -1, np.int32)
-    codes[reaching] = own
-    return Column(name, codes, [cells.labels[text] for text in texts.tolist()])
+def _check_for_title(rows: Sequence[Row], gaps: Sequence[bool], places: Sequence[int]) -> None:
+    """With no header below it, a title differs from a basket only in having no label in common."""
+    counts = Counter(chain.from_iterable(rows))
+    is_alone = [all(counts[cell] == row.count(cell) for cell in row if cell) for row in rows]
+    n_top = [*is_alone, False].index(False)
+    is_widest = size(rows[0]) > 2 and {len(row) for row in rows} == {size(rows[0])}
+    if any(gaps[:n_top]) and not any(gaps[n_top:]) and n_top < len(rows):
+        n_top = max(at + 1 for at in range(n_top) if gaps[at])
+    elif is_widest or stands_out(rows[0][0], (row[0] for row in rows[1:])):
+        n_top = min(n_top, len(rows) > _FEWEST_ROWS - 1)
+    elif any(is_alone[n_top:-1]) or len(rows) < n_top + _FEWEST_ROWS:
+        n_top = 0
+    if n_top:
+        reason = f"The row {quoted(filter(None, rows[0]))} may be a title, a header or a basket."
+        raise Doubt(reason, [{"skip_rows": places[n_top - 1] + 1}, {"skip_rows": 0}])
 
 
-def _without_firsts(baskets: Baskets) -> Baskets:
-    indptr, indices = baskets.indptr, np.delete(baskets.indices, baskets.indptr[:-1])
-    return replace(baskets, indptr=offsets(np.diff(indptr) - 1), indices=indices).without_unused()
+def _find_padding(rows: Sequence[Row]) -> list[str]:
+    """The text that only fills out short rows to one width, as R's NA does."""
+    if len(set(map(extent, rows))) != 1:
+        return []
+    width = extent(rows[0])
+    text, n_padded = Counter(row[width - 1] for row in rows).most_common(1)[0]
+    items = [row[: width - row.count(text)] for row in rows]
+    if n_padded == len(rows) or any(text in row for row in items) or not like_baskets(items):
+        return []
+    is_repeated = min(map(len, items)) < width - 1
+    if is_unknown(text) and not is_repeated:
+        raise Doubt(f"{text!r} may be padding or an item.", [{"missing": [text]}, {"missing": []}])
+    return [text] * is_repeated
 
 
-def _without_first_column(baskets: Baskets, notes: list[str]) -> Baskets:
-    """Drop the first cell of each row if it is the row's id, its date or its number of items."""
-    starts, sizes = baskets.indptr[:-1], np.diff(baskets.indptr)
-    firsts = baskets.indices[starts]
-    heads = [trim(baskets.labels[code]) for code in firsts[:SAMPLE_ROWS].tolist()]
-    if len(heads) < 2 or sizes.max() < 2 or not all("0" in shape(head) for head in heads):
-        return baskets
-    rest = _without_firsts(baskets)
-    shapes = set(map(shape, heads))
-    alike = sum(shape(trim(label)) in shapes for label in rest.labels)
-    stand_out, many = len(shapes) == 1 and 10 * alike < len(rest.labels), len(heads) >= MANY_ROWS
-    are_counts = heads == list(map(str, (sizes[: len(heads)] - 1).tolist()))
-    are_ids = count_up(heads) or (
-        stand_out and (many or (len(heads) > 2 and not alike)) and len(set(heads)) == len(heads)
-    )
-    if are_counts and (stand_out or many):
-        notes.append("The first cell of each row counts its items, so it is not one.")
-    elif (are_ids and (stand_out or many)) or all(map(is_date, heads)):
-        notes.append(f"The first cell of each row is its id ({examples(heads)}), not an item.")
-        rest.ids = [trim(baskets.labels[code]) for code in firsts.tolist()]
-    else:
-        return baskets
-    return rest.without_empty()
+def _are_baskets(rows: Sequence[Row], options: Options, is_fimi: bool) -> bool:
+    """Whether rows without a header can be nothing but baskets."""
+    width, n_even = Counter(map(size, rows)).most_common(1)[0]
+    is_even = n_even >= 0.9 * len(rows) > 1 and width > 1
+    if options.given("basket", "bins", "binning"):
+        return False
+    if is_fimi and (width > 3 or len(rows) <= _FEWEST_ROWS):
+        return not is_even or len(set(rows[0])) == width < len(set(chain(*rows))) + (width > 2)
+    if is_even and width < 5 and all(kind(row[0]) != "text" for row in rows):
+        # Lines of the long layout would bring each id in a run, or keep ids apart from items.
+        n_runs = sum(one[0] != other[0] for one, other in pairwise(rows)) + 1
+        return width > 2 and n_runs > 0.7 * len(rows) and like_baskets(rows)
+    if is_even or 10 * sum(size(row) < extent(row) for row in rows) > len(rows):
+        return like_baskets(rows)
+    is_padded = len(set(map(len, rows))) == 1 and len(rows) > 7 and len(rows[0]) > 1
+    return not is_padded or like_baskets([list(dict.fromkeys(filter(None, row))) for row in rows])
+
+
+def _count_leading_ids(rows: Sequence[Row]) -> int:
+    """How many cells of each row come before its items: an id, a date or a count of the items."""
+    for at in range(max(map(size, rows)) - 1 if len(rows) > 2 else 0):
+        cells = [row[at] if at < len(row) else "" for row in rows]
+        later = Counter(cell for row in rows for cell in row[at + 1 :] if cell)
+        shapes, kinds = set(map(shape, set(cells))), set(map(kind, set(cells)))
+        are_counts = cells == [str(size(row) - at - 1) for row in rows]
+        are_ids = len(set(cells)) == len(cells) and len(shapes) == 1 and kinds != {"text"}
+        is_unlike = 10 * sum(shape(label) in shapes for label in later) < len(later)
+        if is_unlike and (are_counts or are_ids or kinds == {"date"}):
+            continue
+        is_apart = all(cells) and 50 * sum(cell in later for cell in cells) < len(cells)
+        is_apart &= len(set(cells)) > 2 and 2 * len(later) < later.total()
+        if len(rows) >= _FEWEST_ROWS and (is_apart or are_counts or counts_up(cells)):
+            leading = [[str(n + 1) for n in range(stop)] for stop in (at + 1, at, at + 2)]
+            choices = [{"layout": "baskets", "header": False, "ignore": own} for own in leading]
+            raise Doubt(f"Column {at + 1} ({quoted(cells)}) is unlike the other items.", choices)
+        return at
+    return max(map(size, rows)) - 1 if len(rows) > 2 else 0
+
+
+def _data_rows(table: Table, grid: Lists, options: Options, notes: Notes) -> Array:
+    """False for blank rows, repeats of the header, a row of units, and totals and footers."""
+    kept = any_filled(table.all_columns, len(table)) & ~_repeats_of_header(table, notes)
+    rows = np.flatnonzero(kept)
+    if table.has_header and len(rows) > 2 and _gives_units(table, rows):
+        notes.add("Skipped the row under the header", None, grid.filled(rows[0]))
+        kept[rows[0]], rows = False, rows[1:]
+    end = max(0, len(rows) - (options.skip_footer or 0))
+    if options.skip_footer is None and options.header is not False:
+        while table.has_header and end > 2 and _is_footer(table, grid, rows[:end]):
+            end -= 1
+        _check_for_footer(table, grid, rows[:end], len(rows) - end)
+    notes.add("Rows skipped at the end", len(rows) - end, (grid.filled(r)[0] for r in rows[end:]))
+    kept[rows[end:]] = False
+    return kept
+
+
+def _is_odd(column: Column, row: int, rows: Array) -> bool:
+    """Whether a cell is unlike the first ones of its column, and is not repeated."""
+    cell, *others = (cell and cell.casefold() for cell in column.cells(np.append(row, rows[:20])))
+    is_unlike = cell and stands_out(cell, others) and shape(cell) not in map(shape, others)
+    return bool(is_unlike) and np.count_nonzero(column.codes == column.codes[row]) == 1
+
+
+def _repeats_of_header(table: Table, notes: Notes) -> Array:
+    named = [column for column in table.columns if column.name and not column.is_index]
+    named.sort(key=lambda column: len(column.values))
+    # Where an item is marked by its own name, such a row is a full basket.
+    rows = np.full(len(table), table.has_header and len(named) > 1 and len(named[-1].values) > 1)
+    for column in named:
+        if rows.any():
+            rows &= column.where(lambda text, name=str(column.name): text.lower() == name.lower())
+    notes.add("Repeats of the header skipped", np.count_nonzero(rows))
+    return rows
+
+
+def _gives_units(table: Table, rows: Array) -> bool:
+    """Whether the first row is a ruled line, or has text only where the others have numbers."""
+    filled = [column for column in table.columns if column.codes[rows[0]] >= 0]
+    if filled in ([], table.columns[:1]):
+        return False
+    is_ruled = all(re.fullmatch(r":?[-=]{2,}:?", *column.cells(rows[:1])) for column in filled)
+    return is_ruled or all(_is_odd(column, rows[0], rows[1:-1]) for column in filled)
+
+
+def _is_footer(table: Table, grid: Lists, rows: Array) -> bool:
+    """Whether the last row is a lone cell that does not fit the table, or gives columns' sums."""
+    row, above, first = rows[-1], rows[: max(2, len(rows) - _MOST_FOOTER_ROWS)], table.columns[0]
+    width, *widths = (grid.indptr[r + 1] - grid.indptr[r] for r in [row, *above[:20]])
+    is_odd, is_narrow = _is_odd(first, row, above), width < min(*widths, len(table.columns))
+    is_lone = len(grid.filled(row)) == 1 < len(table.columns) and first.codes[row] >= 0
+    if sum(map(bool, [is_odd, is_narrow, is_lone])) > 1:
+        return True
+    numeric = (c for c in table.columns[1:] if is_number(*c.cells(rows[-1:])))
+    n_sums = 0
+    for column in numeric:
+        if not (n_terms := _count_terms(column, rows)) and is_positive(*column.cells(rows[-1:])):
+            return False
+        n_sums += n_terms > 1
+    return n_sums > 1 or (n_sums == 1 and (is_odd or first.codes[row] < 0))  # One may be chance.
+
+
+def _count_terms(column: Column, rows: Array) -> int:
+    """How many cells add up to the last one, or 0 if they do not."""
+    for mark in ".,":
+        pairs = zip(read_numbers(column.values, mark), column.values, strict=True)
+        numbers = np.array([number or bool(is_positive(text)) for number, text in pairs] + [0])
+        terms = numbers[column.codes[rows]]
+        if np.isclose(terms[:-1].sum(), terms[-1], rtol=1e-6):
+            return np.count_nonzero(terms[:-1])
+    return 0
+
+
+def _check_for_footer(table: Table, grid: Lists, rows: Array, n_skipped: int) -> None:
+    """Stop at last rows with a word for an id, or that share no cell and are set off or a count."""
+    for n_last in range(min(_MOST_FOOTER_ROWS, len(rows) - _FEWEST_ROWS), 0, -1):
+        above, last = rows[:-n_last], rows[-n_last:]
+        text = " ".join(grid.filled(last[0]))
+        is_count = re.search(rf"\b{len(above)}\b", text) and re.search(r"[^\d ]", text)
+        is_set_off = last[0] - 1 > above[-1] == above[0] + len(above) - 1
+        own = grid.take(last).items if is_count or is_set_off else None
+        is_alone = own and grid.items.where(set(own.values).__contains__).sum() == own.filled.sum()
+        has_word = table.has_header and kind(grid.filled(last[0])[0]) == "text"
+        if is_alone or (has_word and all(_is_odd(table.columns[0], r, above) for r in last)):
+            choices = [{"skip_footer": n_skipped + n_last}, {"skip_footer": n_skipped}]
+            raise Doubt(f"The row {quoted(grid.filled(last[0]))} may be a footer or data.", choices)

@@ -1,152 +1,229 @@
-"""Decides the layout of a sheet, where its names and values leave no doubt."""
+"""Proposes a schema for a table. Where two fit, it raises `Doubt` with the choices in order."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.read.cells import find_item_separator, holds_baskets
-from workbench.read.names import has_role, is_id_name, slots, with_role
-from workbench.read.options import Options
-from workbench.read.roles import MANY_ROWS, column_roles, holds_flags
-from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet
-from workbench.read.spelling import examples, fold, shape
-from workbench.read.values import is_number, is_positive, may_be_number
+from workbench.load_options import Keywords, Layout, Options
+from workbench.read.dates import is_date
+from workbench.read.header import Row, extent, like_baskets, size
+from workbench.read.layouts import Schema
+from workbench.read.long_columns import long_choices, long_schema, may_be_key, named
+from workbench.read.names import counts_up, has_role, is_id_name, slots
+from workbench.read.notes import Doubt, quoted
+from workbench.read.splitting import find_item_separator, holds_baskets
+from workbench.read.table import SAMPLE, Column, Table
+from workbench.read.values import fold, is_flag, is_number, is_positive, is_unknown
+
+# With fewer rows than this, a pattern in the values may well be chance.
+_MANY_ROWS = 20
+_RESULT_COLUMNS = [{"itemset", "count"}, {"itemsets", "support"}]
+_RESULT_COLUMNS += [{"antecedent", "consequent"}, {"antecedents", "consequents"}]
+Columns = Sequence[Column]
 
 
-def choose_layout(sheet: Sheet, options: Options) -> str:
-    """The layout that was asked for, or else the only one that fits."""
-    if options.item is not None and not options.basket and holds_baskets(sheet[options.item]):
+def infer_schema(table: Table, options: Options) -> Schema:
+    """The layout and the columns' roles: as stated, and otherwise as the table leaves no doubt."""
+    taken = {table[name] for name in options.named_columns}
+    free = [c for c in table.columns if c not in taken and c.name != table.weight]
+    layout = _stated_layout(table, free, options) or _find_layout(table, free, options)
+    if layout == "long":
+        schema = long_schema(table, free, options)
+    else:
+        options.refuse([n for n in ("quantity", "price") if options.listed(n)], f"{layout=}")
+        items = item_columns(table, free, layout, options)
+        ids = [c for c in free if c not in items and not c.is_index and _is_id(c, layout)]
+        ids.sort(key=lambda column: has_role(column.name, "id"))  # A row's number says least.
+        ids = named(ids, "basket")[:1] or [c for c in free if c.is_index] or ids[:1]
+        schema = Schema(
+            layout,
+            basket=[table[name].name for name in options.listed("basket")],
+            items=[column.name for column in items],
+            ids=[column.name for column in ids[: None if table.has_header else 1]],
+            item_separator=find_item_separator(items, options) if layout == "baskets" else None,
+        )
+    weight = table.weight if options.weight is None else next(iter(options.listed("weight")), None)
+    keep = [table[name].name for name in options.listed("keep")]
+    if options.keep is True:
+        used = [*schema.items, *schema.ids, schema.quantity, schema.price, weight, "", "index"]
+        used += (
+            schema.basket
+            if len(schema.basket) == 1 and not _holds_dates(table[schema.basket[0]])
+            else []
+        )
+        keep = [name for name in table.names if name not in used]
+    return replace(schema, has_header=table.has_header, weight=weight, keep=keep)
+
+
+def item_columns(table: Table, free: Columns, layout: Layout, options: Options) -> list[Column]:
+    """The columns that give items. An index, an id, a date or a count of the items does not."""
+    if stated := options.listed("columns", "item"):
+        return [table[name] for name in stated]
+    columns = [c for c in free if not c.is_index and (c.name != "" or layout == "baskets")]
+    if table.layout == "baskets":
+        return columns if table.from_file else []
+    if layout == "baskets" and (numbered := slots([column.name for column in columns])):
+        return [column for column in columns if column.name in numbered]
+    if layout == "baskets" and (listed := list(filter(holds_baskets, columns))):
+        return named(listed, "item") or listed
+    columns = [column for column in columns if not _is_id(column, layout)] or columns
+    if layout == "table":
+        return columns
+    columns = [column for column in columns if not _holds_dates(column)] or columns
+    ends = columns[:1] + columns[-1:] if options.layout != "onehot" else []
+    return [c for c in columns if c not in ends or not _counts_items(c, columns, layout)]
+
+
+def _stated_layout(table: Table, free: Columns, options: Options) -> Layout | None:
+    """The layout that the options or the source's format give."""
+    if table.layout == "baskets":
+        lists = table.rest.lists if table.rest and options.layout is None else None
+        flags = set(map(repr, lists.items.values[:3])) if lists else None
+        if lists and flags in ({"True", "False"}, {"'0'", "'1'"}) and not np.ptp(lists.sizes):
+            choices = [{"layout": "onehot"}, {"layout": "baskets"}]
+            raise Doubt("Every row has the same number of flags, so it may be one-hot.", choices)
         return "baskets"
-    if options.layout or options.item is not None:
-        return options.layout or "long"
-    if options.given("bins", "binning") and not options.given("attributes", "join"):
-        return "table"
-    if layout := _by_names(sheet, options) or _by_values(sheet, options):
-        return layout
-    stray = [value for column in sheet.surplus for value in column.values]
-    raise unsure_of_layout(
-        sheet.names, f" No column is named above {examples(stray)}." * bool(stray)
-    )
+    if options.item is not None and options.layout in ("onehot", "table"):
+        raise ValueError(f"item= does not apply to layout={options.layout!r}; use columns=.")
+    if options.item is not None and options.layout is None:
+        is_listed = options.item_separator or holds_baskets(table[options.item])
+        return "baskets" if is_listed and not options.basket and not _repeats_id(free) else "long"
+    is_binned = options.given("bins", "binning") and not options.given("attributes", "join")
+    return options.layout or table.layout or ("table" if is_binned else None)
 
 
-def unsure_of_layout(names: Sequence[Any], advice: str = "") -> InputError:
-    """The error that lists the layouts, and the calls to type."""
-    basket = [*with_role(names, "basket", "customer"), *names, "..."][0]
-    others = [name for name in names if not has_role(name, "date", "index")]
-    item = next(n for n in [*with_role(names, "item"), *others, "...", "?"] if n != basket)
-    return InputError(
-        f"The layout of the columns {examples(names, 8)} is in doubt. Use "
-        "load(..., layout='baskets') if a row lists a basket's items, "
-        f"load(..., layout='long', basket={basket!r}, item={item!r}) if a row holds one item, "
-        "layout='onehot' if each column is an item, "
-        f"or layout='table' if each cell is an item column=value.{advice}"
-    )
-
-
-def _by_names(sheet: Sheet, options: Options) -> str | None:
-    """The layout, if columns have the usual names of a basket and an item."""
-    names = sheet.names
-    keys = list(options.basket) or with_role(names, "basket") or with_role(names, "customer")
-    items = [c for c in sheet.columns if has_role(c.name, "item") and c.name not in keys]
-    items = [column for column in items if len(names) == 2 or not _holds_marks(column)]
-    if not keys or not items or options.columns or slots(names):
-        return None
-    if not options.basket and len(items) == 1 and holds_baskets(items[0]):
+def _find_layout(table: Table, free: Columns, options: Options) -> Layout:
+    """The only layout that fits. A table is what remains where nothing points to another."""
+    if any(names <= set(table.names) for names in _RESULT_COLUMNS) and not options.columns:
+        raise InputError(
+            "This is a table of mined patterns, not of baskets. Pass the baskets that they came "
+            "from, as in wb.rules(db, min_support=0.01), or name its column of items as item=."
+        )
+    if not len(table):
         return "baskets"
-    if len(keys) > 1 or not sheet[keys[0]].is_distinct:
+    marks = item_columns(table, free, "onehot", options)
+    dense = [column for column in marks if not _marks_presence(column)]
+    if table.has_header and not dense and len(marks) >= min(2, len(free)) > 0:
+        is_packed = all(size(row) == extent(row) and "0" not in row for row in _rows(marks))
+        if all(map(_holds_flags, marks)) or (_share_present(marks) <= 0.7 and not is_packed):
+            return "onehot"
+    listed = item_columns(table, free, "baskets", options)
+    is_mixed = like_baskets(rows := _rows(listed))
+    strays = _strays(listed) if is_mixed else []
+    is_ragged = len(set(map(size, rows))) > 1
+    if table.has_header and _lists_items(table, free, listed, is_mixed and not strays, is_ragged):
+        return "baskets"
+    items = [c for c in named(free, "item") if len(free) == 2 or not _holds_flags(c)]
+    keys = [c for c in named(free, "customer", "id") if not c.is_distinct] + named(free, "basket")
+    if not options.columns and (
+        options.basket and len(free) == 1 or items and (options.basket or keys or len(free) == 2)
+    ):
         return "long"
-    if sheet.surplus:
-        return "baskets"
-    is_sale = len(names) == 2 or with_role(names, "quantity", "basket")
-    return "long" if is_sale or any(map(_holds_several, items)) else None
+
+    def reading(layout: Layout, ignored: Columns = ()) -> Keywords:
+        ignore = [*options.listed("ignore"), *(column.name for column in ignored)]
+        return {"layout": layout} | ({"ignore": ignore} if ignored else {})
+
+    long = long_choices(table, free, options)
+    rivals = [reading("onehot", dense)] * (2 * len(dense) <= len(marks) > len(dense) + 1)
+    rivals += [reading("baskets", strays)] * (is_mixed and (is_ragged or len(listed) > 4))
+    rivals += long[:2] * bool(items or any(may_be_key(column, free) for column in free))
+    rivals += [{"item": column.name} for column in listed if holds_baskets(column)]
+    rivals += [reading("table") | {"weight": column.name} for column in named(free, "weight")]
+    records = item_columns(table, free, "table", options)
+    n_numeric = sum(all(map(is_number, column.values[:SAMPLE])) for column in records)
+    is_telling = len(records) > 2 and (len(table) >= _MANY_ROWS or 0 < n_numeric < len(records))
+    if table.has_header and is_telling and not (rivals or is_mixed or table.rest):
+        return "table"
+    choices = [*rivals, reading("table"), *[reading("baskets", strays)] * is_mixed, *long[:1]]
+    choices += [reading("baskets"), *long[1:]]
+    if table.separator and options.header is None:
+        choices = [choice | {"header": table.has_header} for choice in choices]
+    raise Doubt(f"The layout of the columns {quoted(table.names, 8)} is in doubt.", choices)
 
 
-def _by_values(sheet: Sheet, options: Options) -> str | None:
-    if not len(sheet):
-        return "baskets"
-    columns = column_roles(sheet, "onehot", options).items
-    if columns and not sheet.surplus and (all(map(holds_flags, columns)) or _are_counts(columns)):
-        return "onehot"
-    mostly_marks = 2 * sum(map(_holds_marks, columns)) > len(columns)
-    columns = [*column_roles(sheet, "baskets", options).items, *sheet.surplus]
+def _lists_items(
+    table: Table, free: Columns, columns: Columns, is_mixed: bool, is_ragged: bool
+) -> bool:
+    """Whether the names or the cells say that a row lists its items."""
     if len(columns) == 1:
-        return "baskets" if options.item_separator or _holds_several(columns[0]) else None
-    numbered = bool(slots([column.name for column in columns]))
-    if numbered and has_role(shape(fold(columns[0].name)).rstrip("0"), "item"):
-        return "baskets"
-    if _are_packed(columns) and (
-        _like_baskets(columns[:2]) or (numbered and len(sheet) < MANY_ROWS)
-    ):
-        return "baskets"
-    if sheet.surplus or mostly_marks or any(map(holds_baskets, columns)) or _may_be_long(sheet):
-        return None
-    columns = column_roles(sheet, "table", options).items
-    mixed = len({all(map(may_be_number, column.values[:SAMPLE_VALUES])) for column in columns}) == 2
-    telling = len(columns) > 2 and (mixed or len(sheet) >= MANY_ROWS)
-    return "table" if telling and not _like_baskets(columns) else None
+        is_alone = all(
+            column.is_index and column.is_distinct for column in free if column not in columns
+        )
+        is_named = has_role(columns[0].name, "item") and not _repeats_id(free)
+        is_listed = holds_baskets(*columns) and (is_named or is_alone or columns[0].lists)
+        return bool(is_listed or is_named and (is_alone or table.rest))
+    if not (numbered := slots([column.name for column in columns])):
+        return is_mixed and is_ragged
+    is_named = has_role(fold(numbered[0]).rstrip("0123456789"), "item")
+    n_repeating = sum(len(set(row) - {""}) < size(row) for row in _rows(columns))
+    is_likely = is_named or (is_ragged and len(table) < _MANY_ROWS)
+    return is_mixed or (is_likely and 2 * n_repeating < min(len(table), _MANY_ROWS))
 
 
-def _holds_several(column: Column) -> bool:
-    return holds_baskets(column) or find_item_separator(column) is not None
+def _repeats_id(columns: Columns) -> bool:
+    return not all(column.is_distinct for column in named(columns, "basket"))
 
 
-def _holds_marks(column: Column) -> bool:
-    """Whether a column holds 0 and 1, or true and false. Yes and no are as usual in a table."""
-    marks = (is_number(value) or fold(value) in ("true", "false") for value in column.values)
-    return holds_flags(column) and any(marks) and len(column.codes) > len(column.values)
+def _rows(columns: Columns) -> list[Row]:
+    top = slice(max(_MANY_ROWS, 3 * SAMPLE // (len(columns) + 5)))
+    cells = [["" if cell is None else str(cell) for cell in c.cells(top)] for c in columns]
+    return list(zip(*cells, strict=True))
 
 
-def _are_counts(columns: Sequence[Column]) -> bool:
-    """Whether the cells are numbers of which most are blank or 0, as in a pivot table."""
-    if not all(
-        holds_flags(c) or all(map(may_be_number, c.values[:SAMPLE_VALUES])) for c in columns
-    ):
-        return False
-    if any(len(column.values) > len(column.codes) / 2 > SAMPLE_VALUES for column in columns):
-        return False
-    shares = [column.where(is_positive).mean() for column in columns]
-    is_sparse = len(columns) > 1 and np.mean(shares) <= 0.6 and max(shares) < 1
-    return bool(is_sparse) and not _are_packed(columns)
+def _strays(columns: Columns) -> list[Column]:
+    """The well-filled columns that share no value with any other."""
+    everything = Column.of(None, (value for c in columns for value in c.values[:SAMPLE]))
+    shared = set(everything.cells(everything.counts()[everything.codes] > 1))
+    return [c for c in columns if shared.isdisjoint(c.values) and c.filled.mean() > 0.3]
 
 
-def _are_packed(columns: Sequence[Column]) -> bool:
-    """Whether rows differ in length, and nearly all fill their cells from the left."""
-    if len(columns) < 2:
-        return False
-    filled = np.array([column.codes[:10_000] >= 0 for column in columns])
-    gapped = np.any(filled[:-1] < filled[1:], axis=0)
-    return bool(gapped.mean() <= 0.05 < 1 - filled[-1].mean())
+def _holds_dates(column: Column) -> bool:
+    return len(column.values) > 0 and all(map(is_date, column.values[:_MANY_ROWS]))
 
 
-def _like_baskets(columns: Sequence[Column]) -> bool:
-    """Whether the columns draw on one stock of values, yet hardly a row repeats one."""
-    if any(column.holds_lists for column in columns):
-        return False
-    first, second = (set(column.values) for column in columns[:2])
-    top = np.arange(min(200, len(columns[0].codes)))
-    rows = zip(*(column.keep(top).cells() for column in columns), strict=True)
-    repeats = sum(len({*row, None}) <= len(row) - row.count(None) for row in rows)
-    return 3 * len(first & second) >= min(len(first), len(second)) > 0 and 20 * repeats <= len(top)
+def _holds_flags(column: Column) -> bool:
+    flags = (is_flag(value) or value == column.name for value in column.values)
+    return column.lists is None and all(flags)
 
 
-def _may_be_long(sheet: Sheet) -> bool:
-    """Whether some column repeats as the id of a basket would."""
-    if with_role(sheet.names, "quantity") and with_role(sheet.names, "item", "basket"):
+def _share_present(columns: Columns) -> float:
+    return float(np.mean([column.where(is_positive).mean() for column in columns]))
+
+
+def _marks_presence(column: Column) -> bool:
+    """Whether a column holds flags, or counts that are 0 or blank in a good share of the rows."""
+    if _holds_flags(column) or set(column.values[:3]) == {"-1", "0"}:
         return True
-    for column in sheet.columns:
-        if column.is_distinct or column.holds_lists:
-            continue
-        is_yes_or_no = holds_flags(column) and not any(map(is_number, column.values))
-        if has_role(column.name, "basket", "customer") and not is_yes_or_no:
-            return True
-        many = max(2, len(sheet) / 100) <= len(column.values) <= 0.8 * len(sheet)
-        if many and all("0" in shape(str(value)) for value in column.values[:SAMPLE_VALUES]):
-            in_runs = np.count_nonzero(np.diff(column.codes)) < 1.1 * len(column.values)
-            leads = (
-                column is sheet.columns[0] and len(sheet.columns) < 5 and len(column.values) > 120
-            )
-            if in_runs or leads or is_id_name(column.name):
-                return True
-    return False
+    known = [value for value in column.values[:SAMPLE] if not is_unknown(value)]
+    are_counts = all(is_number(value) and not re.match(r"-|0\d", str(value)) for value in known)
+    return column.lists is None and are_counts and _share_present([column]) < 0.9
+
+
+def _is_id(column: Column, layout: Layout) -> bool:
+    """Whether a column tells rows apart, and is no measure of them."""
+    values, n_rows = column.values[:SAMPLE], len(column.codes)
+    if column.lists or len(column.values) < 0.95 * n_rows or _holds_flags(column):
+        return False
+    is_serial = n_rows > 2 and counts_up(values)
+    is_text = not any(is_number(value) or is_flag(value) for value in values[:_MANY_ROWS])
+    if layout == "onehot":
+        is_never_absent = all(str(value).isdecimal() and is_positive(value) for value in values)
+        is_telling = is_id_name(column.name) or n_rows >= _MANY_ROWS
+        return is_text or is_serial or (is_never_absent and is_telling)
+    is_telling = is_serial or (is_text and layout == "table")
+    return is_id_name(column.name) or (is_telling and n_rows >= _MANY_ROWS)
+
+
+def _counts_items(column: Column, columns: Columns, layout: Layout) -> bool:
+    """Whether a column gives the number of items in each row, or the sum of their counts."""
+    if len(columns) < 3 or len(column.values) < 2 or _holds_flags(column):
+        return False
+    for own, *cells in _rows([column, *(other for other in columns if other is not column)]):
+        counts = (int(cell) if cell.isdecimal() else bool(is_positive(cell)) for cell in cells)
+        if (own or "0") != str(sum(counts) if layout == "onehot" else size(cells)):
+            return False
+    return True

@@ -1,231 +1,232 @@
-"""From a sheet to its baskets, in whichever layout."""
+"""Applies a schema to a table: which basket each row is in, and which items it gives."""
 
 import re
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import InputError
-from workbench.read.asides import (
-    MOST_FOOTER_ROWS,
-    RULE,
-    count_remarks,
-    is_padding,
-    is_remark,
-    padding_note,
-)
-from workbench.read.baskets import Baskets, assemble
-from workbench.read.inference import choose_layout
-from workbench.read.long import read_long
-from workbench.read.names import has_role, is_pivot, is_totals, slots
-from workbench.read.options import Options
-from workbench.read.roles import holds_flags
-from workbench.read.sheet import SAMPLE_VALUES, Column, Sheet, any_filled
-from workbench.read.spelling import examples, fold, shape
-from workbench.read.values import (
-    is_flag,
-    is_number,
-    is_positive,
-    is_unknown,
-    may_be_number,
-    parse_numbers,
-)
-from workbench.read.wide import read_wide
+from workbench.load_options import Layout, Name, Options
+from workbench.read.attributes import table_items
+from workbench.read.dates import merge_dates
+from workbench.read.notes import Doubt, Notes, quoted
+from workbench.read.spelling import needless_decimals
+from workbench.read.splitting import split_cells
+from workbench.read.table import Cell, Column, Entries, Lists, Table, any_filled
+from workbench.read.values import fold, is_positive, is_unknown, read_numbers
+
+_ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")
 
 
-def tidy_sheet(sheet: Sheet, notes: list[str]) -> Sheet:
-    """With blank cells marked and, in a file, with text trimmed and only the rows of data."""
-    columns = [sheet.tidy(column) for column in sheet.columns]
-    pairs = zip(sheet.columns, columns, strict=True)
-    if merged := [new.name for old, new in pairs if new is not old and _merged(old, new)]:
-        notes.append(f"Trimming and normalising merged some values in {examples(merged)}.")
-    surplus = [column for column in map(sheet.tidy, sheet.surplus) if column.values]
-    sheet = replace(sheet, columns=columns, surplus=surplus)
-    if not sheet.from_file or not len(sheet):
-        return sheet
-    rows = any_filled([*columns, *surplus], len(sheet))
-    if (headers := _repeated_headers(sheet)).any():
-        notes.append(f"Repeats of the header skipped: {np.count_nonzero(headers):,}.")
-        rows &= ~headers
-    if is_pivot(sheet.names) and (unnamed := columns[0].where(lambda v: v == "(blank)")).any():
-        notes.append("Skipped the pivot table's row '(blank)'.")
-        rows &= ~unnamed
-    first = int(rows.argmax())
-    end = _start_of_remarks(sheet, first, _last(rows))
-    if rows[end:].any():
-        remark = sheet.row(end + int(rows[end:].argmax()))
-        notes.append(f"Skipped the footer, from the row {examples(remark)} on.")
-        rows[end:] = False
-    last = _last(rows)
-    for row in range(max(first + 1, last - MOST_FOOTER_ROWS), last + 1):
-        if rows[row] and _starts_totals(sheet, first, row, last):
-            notes.append(f"Skipped the totals, from the row {examples(sheet.row(row))} on.")
-            rows[row:] = False
-    for row, is_aside in ((first, _gives_units), (last, _gives_totals)):
-        if first < last and rows[row] and is_aside(sheet, row):
-            notes.append(f"Skipped the row {examples(sheet.row(row))}.")
-            rows[row] = False
-    return _without_padding(sheet.keep(rows), notes)
+@dataclass(frozen=True)
+class Schema:
+    """How a table is read. Rows that agree in `basket` are one basket; `ids` only name rows."""
+
+    layout: Layout
+    basket: Sequence[Name]
+    items: Sequence[Name]
+    ids: Sequence[Name] = ()
+    quantity: Name = None
+    price: Name = None
+    weight: Name = None
+    keep: Sequence[Name] = ()
+    item_separator: str | None = None
+    fills_down: bool = False
+    has_header: bool = True
+
+    def describe(self, table: Table, notes: Notes) -> None:
+        if self.layout == "long":
+            named_by = " and ".join(map(repr, self.basket)) or "row"
+            notes.add(f"Read a basket for each {named_by}, with its items in {self.items[0]!r}")
+        elif table.has_header or table.from_file:
+            notes.add(f"Read with layout={self.layout!r}{'' if self.has_header else ', no header'}")
+            others = [name for name in table.names if name not in [*self.items, *self.basket, ""]]
+            notes.add("Columns that are not items", None if others else 0, others)
+        notes.add("Item separator", None if self.item_separator else 0, [self.item_separator])
 
 
-def _last(rows: Array) -> int:
-    return len(rows) - 1 - int(rows[::-1].argmax())
-
-
-def _start_of_remarks(sheet: Sheet, first: int, last: int) -> int:
-    """Where the lines of text begin that an export puts below its rows, in the first column."""
-    column = next((c for c in sheet.columns if c.values), sheet.columns[0])
-    tail = range(max(first + 1, last - MOST_FOOTER_ROWS), last + 1)
-
-    def size(row: int) -> int:
-        """The number of cells. One that recurs, or is in another column, counts as two."""
-        cells, code = sheet.row(row), column.codes[row]
-        if len(cells) != 1:
-            return len(cells)
-        return 1 if code >= 0 and np.count_nonzero(column.codes == code) == 1 else 2
-
-    def stands_out(at: int) -> bool:
-        if not isinstance(text := sheet.row(tail[at])[0], str):
-            return False
-        above = column.keep(slice(first + 1, tail[at])).values[:SAMPLE_VALUES]
-        is_stray = len(above) > 1 and all(map(_is_plain, above)) and not _is_plain(text)
-        is_odd = is_stray or bool(re.search(r"\w: ", text))
-        return is_remark(text) or (is_odd and len(sheet.columns) > 2)
-
-    return last + 1 - count_remarks(list(map(size, tail)), stands_out)
-
-
-def _is_plain(value: object) -> bool:
-    return may_be_number(value) or is_flag(value)
-
-
-def _without_padding(sheet: Sheet, notes: list[str]) -> Sheet:
-    """Blank the NA or NULL that fills out the columns `Item 1`, `Item 2` and so on."""
-    numbered = [sheet.columns[at] for at in slots(sheet.names)]
-    found = next(filter(is_unknown, numbered[-1].values), None) if numbered else None
-    if not found or not is_padding(np.column_stack([c.where(is_unknown) for c in numbered])):
-        return sheet
-    notes.append(padding_note(found))
-    return replace(
-        sheet, columns=[c.without(is_unknown) if c in numbered else c for c in sheet.columns]
-    )
-
-
-def _merged(old: Column, new: Column) -> bool:
-    blanks = sum(isinstance(value, str) and not value.strip() for value in old.values)
-    return len(new.values) < len(old.values) - blanks
-
-
-def _repeated_headers(sheet: Sheet) -> Array:
-    """The rows that repeat the header, as where files were joined end to end."""
-    named = [column for column in sheet.columns if column.name != ""]
-    # Where a present item is marked by its own name, such a row is a full basket.
-    if len(named) < 2 or all(len(column.values) < 2 for column in named):
-        return np.zeros(len(sheet), np.bool_)
-    rows = np.ones(len(sheet), np.bool_)
-    for column in sorted(named, key=lambda column: len(column.values)):
-        if column.holds_lists or fold(column.name) not in map(fold, column.values):
-            return np.zeros(len(sheet), np.bool_)
-        rows[rows] = column.keep(rows).map(fold).where(fold(column.name).__eq__)
-    return rows
-
-
-def _is_stray_text(column: Column, row: int) -> bool:
-    """Whether a row holds the only text in a column of numbers or flags."""
-    code = column.codes[row]
-    if code < 0 or len(column.codes) < 4 or np.count_nonzero(column.codes == code) > 1:
-        return False
-    texts = (at for at, v in enumerate(column.values) if not _is_plain(v))
-    if may_be_number(column.values[code]):
-        return False
-    return len(column.values) > 1 and list(islice(texts, 2)) == [code]
-
-
-def _gives_units(sheet: Sheet, row: int) -> bool:
-    filled = [column for column in sheet.columns if column.codes[row] >= 0]
-    first = sheet.columns[0]
-    lacks_id = first not in filled or has_role(first.name, "index", "basket", "customer")
-    if all(cell == "-" or RULE.fullmatch(str(cell)) for cell in sheet.row(row)):
-        return lacks_id or all(c.counts()[c.codes[row]] == 1 for c in filled)
-    bracketed = all(re.fullmatch(r"[(\[]\D*[)\]]", str(cell)) for cell in sheet.row(row))
-    strays = (_is_stray_text(column, row) for column in filled)
-    return any(strays) if bracketed else len(filled) > 1 and all(strays)
-
-
-def _starts_totals(sheet: Sheet, first: int, row: int, last: int) -> bool:
-    """Whether a row has Total in place of a numbered id, and no such id comes after it."""
-    column = sheet.columns[0]
-    if column.holds_lists:
-        return False
-    top, word, *below = map(fold, column.keep(np.array([first, *range(row, last + 1)])).cells())
-    is_once = has_role(word, "total") and np.count_nonzero(column.codes == column.codes[row]) == 1
-    numbered = is_once and "0" in shape(top) and shape(top) not in map(shape, below)
-    return bool(numbered) and all(
-        shape(fold(v)) in (shape(top), *map(shape, [word, *below]))
-        for v in column.values[:SAMPLE_VALUES]
-    )
-
-
-def _sums_flags(sheet: Sheet, row: int) -> bool:
-    """Whether each cell of a row counts the marks above it."""
-    cells = sheet.row(row)
-    if len(cells) < 2 or all(map(is_flag, cells)) or not all(map(is_number, cells)):
-        return False
-    for column in (column for column in sheet.columns if column.codes[row] >= 0):
-        above = column.keep(slice(row))
-        if not holds_flags(above) or fold(column.values[column.codes[row]]) != str(
-            above.where(lambda v: bool(is_positive(v))).sum()
-        ):
-            return False
-    return True
-
-
-def _sums_amounts(sheet: Sheet, row: int) -> bool:
-    """Whether a row holds only sums of full columns, as AutoSum leaves them with no label."""
-    filled = [column for column in sheet.columns if column.codes[row] >= 0]
-    if not 0 < len(filled) < len(sheet.row(row - 1)) or not all(map(is_number, sheet.row(row))):
-        return False
-
-    def is_sum(column: Column, mark: str) -> bool:
-        numbers = np.array(parse_numbers(column.name, column.values, mark, ""), np.float64)
-        cells = numbers[column.codes[column.codes >= 0]]
-        is_full = np.count_nonzero(cells) > max(4, 0.9 * row)
-        return bool(is_full and np.isclose(np.nansum(cells[:-1]), cells[-1], rtol=1e-4))
-
-    return all(is_sum(column, ".") or is_sum(column, ",") for column in filled)
-
-
-def _gives_totals(sheet: Sheet, row: int) -> bool:
-    column = next(c for c in [*sheet.columns, *sheet.surplus] if c.codes[row] >= 0)
-    if _sums_flags(sheet, row) or _sums_amounts(sheet, row):
-        return True
-    return is_totals(sheet.row(row)) and bool(column.counts()[column.codes[row]] == 1)
-
-
-def read_sheet(sheet: Sheet, options: Options, notes: list[str]) -> tuple[Baskets, Array]:
-    """The baskets of a tidy sheet, with labels as they are spelled, and each row's basket."""
-    layout = choose_layout(sheet, options)
-    if layout != "baskets":
-        check_no_surplus(sheet)
-    if layout == "long":
-        options.refuse(["columns"], "the long layout; attributes= adds columns to its baskets")
-        parts, (owner, n_baskets, ids) = read_long(sheet, options, notes)
-    else:
-        if options.quantity is not False:
-            options.refuse(["quantity"], f"layout={layout!r}")
-        parts, (owner, n_baskets, ids) = read_wide(sheet, layout, options, notes)
-    if layout != "table" and not options.given("attributes", "join"):
-        options.refuse(["bins", "binning"], f"layout={layout!r} without attributes")
-    return assemble(n_baskets, parts, ids), owner
-
-
-def check_no_surplus(sheet: Sheet) -> None:
-    if sheet.surplus:
-        row = int((sheet.surplus[0].codes >= 0).argmax())
+def group_rows(
+    table: Table, schema: Schema, options: Options, notes: Notes
+) -> tuple[Table, Column]:
+    """The rows that belong to a basket, and a column of each one's basket, with ids as values."""
+    if table.rest and table.has_header and not table.layout and schema.layout != "baskets":
+        row = table.rest.filled.argmax(keepdims=True)
         raise InputError(
-            f"The row {examples(sheet.row(row), 12)} has more cells than the header. "
-            f"Put quotes around any value that holds {sheet.separator!r}, "
-            "or give layout='baskets' if a row is a basket."
+            f"The row {quoted([column.cells(row)[0] for column in table.columns], 12)} has more "
+            f"cells than the header. Put quotes around any value that holds {table.separator!r}."
         )
+    keys = [_clean_ids(table[name], table.from_file, options, notes) for name in schema.basket]
+    if schema.fills_down:
+        notes.add("Lines with no id that joined the basket above", np.sum(~keys[-1].filled))
+        keys = list(map(filled_down, keys))
+    owner = combined(keys) if keys else None
+    tests = {}
+    if schema.quantity is not None:
+        tests[f"{schema.quantity!r} is 0 or less"] = _is_bought(table[schema.quantity], notes)
+    if schema.layout in ("long", "baskets"):
+        tests["they name no item"] = any_filled(_item_columns(table, schema, options), len(table))
+    if owner is not None:
+        tests["they name no basket"] = owner.filled
+    kept = np.ones(len(table), np.bool_)
+    for reason, passed in tests.items():
+        notes.add(f"Lines dropped because {reason}", np.count_nonzero(kept & ~passed))
+        kept &= passed
+    if not kept.all():
+        table, owner = table.take(kept), owner and owner.take(kept)
+    if owner is None:
+        levels = [table[name].cells() for name in schema.ids]
+        ids = list(zip(*levels, strict=True)) if levels[1:] else [*levels, range(len(table))][0]
+        owner = Column(None, np.arange(len(table), dtype=np.int32), ids)
+    return table, owner
+
+
+def gather_items(
+    table: Table, owner: Column, schema: Schema, options: Options, notes: Notes
+) -> Lists:
+    """Each basket's items, as they are spelled."""
+    columns = _item_columns(table, schema, options)
+    if not columns and len(table):
+        raise InputError(f"None of {quoted(table.names, 20)} holds items. Name some as columns=.")
+    if schema.layout in ("onehot", "table"):
+        named = [column for column in columns if column is not table.rest]
+        parts = (
+            _flag_items(named, notes)
+            if schema.layout == "onehot"
+            else table_items(table, named, options, notes)
+        )
+        parts += [column.entries() for column in columns[len(named) :]]
+    elif (
+        columns == [table.rest]
+        and (lists := columns[0].lists)
+        and not schema.item_separator
+        and len(lists) == len(owner.values) == len(columns[0].values)
+        and schema.weight is None
+        and not schema.basket
+    ):
+        return lists
+    else:
+        mark = schema.item_separator
+        parts = [(split_cells(c, mark) if mark else c).entries() for c in columns]
+    if schema.layout == "long" and table.from_file:
+        _check_not_rounded(parts[0].items, "items")
+    if schema.price is not None:
+        if len(parts[0].rows) != len(table):
+            raise InputError("price= needs a line for each item.")
+        amounts = amounts_of(table, schema.price, 0, options, notes)
+        if schema.quantity is not None:
+            amounts *= amounts_of(table, schema.quantity, 1, options, notes)
+        parts = [parts[0]._replace(amounts=amounts)]
+    return Lists.gather(len(owner.values), [p._replace(rows=owner.codes[p.rows]) for p in parts])
+
+
+def amounts_of(table: Table, name: Name, blank: float, options: Options, notes: Notes) -> Array:
+    """The number in each row of a column."""
+    column = table[name].without(is_unknown)
+    numbers = read_numbers(column.values, options.decimal, table.separator)
+    if None in numbers:
+        raise InputError(
+            f"Column {name!r} holds {column.values[numbers.index(None)]!r:.60}, not a number."
+        )
+    notes.add(f"Lines whose {name!r} is not given, and counts as {blank}", np.sum(~column.filled))
+    return np.array([*numbers, blank], np.float64)[column.codes]
+
+
+def combined(keys: Sequence[Column]) -> Column:
+    """One column of tuples, blank where any part is. A single column stays as it is."""
+    if len(keys) == 1:
+        return keys[0]
+    codes = np.zeros(len(keys[0].codes), np.int64)
+    for key in keys:
+        _, examples, codes = np.unique(codes << 32 | key.codes + np.int64(1), True, True)
+    ids = list(zip(*(key.cells(examples) for key in keys), strict=True))
+    is_blank = ~np.logical_and.reduce([key.filled for key in keys])
+    return Column(None, codes, ids).take(slice(None), is_blank)
+
+
+def filled_down(column: Column) -> Column:
+    above = np.maximum.accumulate(np.where(column.filled, np.arange(len(column.codes)), 0))
+    return replace(column, codes=column.codes[above])
+
+
+def _item_columns(table: Table, schema: Schema, options: Options) -> list[Column]:
+    """Columns may share a name, as two for one item do, or those that have none."""
+    by_name: dict[Name, list[Column]] = {}
+    for column in table.columns:
+        by_name.setdefault(column.name, []).append(column)
+    found = [c for name in dict.fromkeys(schema.items) for c in by_name.get(name) or [table[name]]]
+    return found + [table.rest] if table.rest and not options.given("columns", "item") else found
+
+
+def _clean_ids(column: Column, from_file: bool, options: Options, notes: Notes) -> Column:
+    """A key, with one spelling for each of a file's ids."""
+    if column.lists is not None:
+        raise InputError(f"Column {column.name!r} holds lists, so it cannot name a basket.")
+    if not from_file or set(map(type, column.values)) != {str} or "".join(column.values).isdigit():
+        return column
+    _check_not_rounded(column, "baskets")
+    words = [value for value in column.values if not value[-1].isdigit()]
+    if 0 < len(words) < 4 and len(column.values) >= 20 and options.missing is None:
+        rows = np.flatnonzero(column.where(words.__contains__))
+        if any(map(is_unknown, words)) or np.sum(np.diff(rows) > 1) >= len(words) + 2:
+            reason = (
+                f"Among the numbered ids in {column.name!r}, {quoted(words)} may stand for none."
+            )
+            raise Doubt(reason, [{"missing": words}, {"missing": []}])
+    if wholes := needless_decimals(column.values):
+        notes.add("Ids that lost a '.0', as they are also written without", len(wholes))
+        column = column.renamed([wholes.get(value, value) for value in column.values])
+    return merge_dates(column, options.day_first, notes)
+
+
+def _check_not_rounded(column: Column, what: str) -> None:
+    for value in column.values:
+        if "E+" in str(value) and _ROUNDED.fullmatch(value):
+            raise InputError(
+                f"Column {column.name!r} holds ids such as {value!r}, which a spreadsheet has "
+                f"rounded, so different {what} would merge. Export that column again as text."
+            )
+
+
+def _is_bought(quantity: Column, notes: Notes) -> Array:
+    """For each row, whether its quantity is above 0 or not given."""
+    quantity = quantity.without(is_unknown)
+    signs = list(map(is_positive, quantity.values))
+    if None in signs:
+        odd = quantity.values[signs.index(None)]
+        raise Doubt(
+            f"Column {quantity.name!r} holds {odd!r:.60}, not a quantity.", [{"quantity": False}]
+        )
+    notes.add(f"Lines kept although {quantity.name!r} is not given", np.sum(~quantity.filled))
+    return np.array([*signs, True], np.bool_)[quantity.codes]
+
+
+def _flag_items(columns: Sequence[Column], notes: Notes) -> list[Entries]:
+    is_access = {value for column in columns for value in column.values[:3]} == {"-1", "0"}
+    notes.add("Took -1 to mean true, since every other cell is 0", None if is_access else 0)
+
+    def sign(value: Cell, name: Name) -> bool | None:
+        found = value == "-1" if is_access else is_positive(value)
+        return True if found is None and fold(value) == fold(name) else found
+
+    parts, odd = [], {}
+    has_zeros = any(sign(value, c.name) is False for c in columns for value in c.values[:3])
+    for column in columns:
+        signs = [sign(value, column.name) for value in column.values]
+        if None in signs or has_zeros:
+            unknown = [v for v, own in zip(column.values, signs, strict=True) if own is None]
+            odd.update((column.name, value) for value in unknown if not is_unknown(value))
+            n_unknown = (
+                column.where(unknown.__contains__, True).sum()
+                if unknown
+                else np.sum(~column.filled)
+            )
+            notes.add("Blank or unknown cells counted as absences", n_unknown * has_zeros)
+        rows = np.flatnonzero(np.array([*signs, False], np.bool_)[column.codes])
+        parts.append(Entries(rows, Column(None, np.zeros(len(rows), np.int8), [column.name])))
+    if odd:
+        name, value = next(iter(odd.items()))
+        reason = f"Column {name!r} holds {value!r:.60}, which is neither true, false nor a count."
+        raise Doubt(reason, [{"ignore": list(odd)}])
+    return parts

@@ -1,108 +1,108 @@
-"""One label for the several ways in which a file spells an item."""
+"""One label for the several ways in which a file spells an item or an id."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
-from unicodedata import normalize
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from workbench.read.baskets import Baskets
+from workbench.arrays import Array
+from workbench.read.notes import Doubt, Notes, quoted
+from workbench.read.table import Cell, Column, Lists
+from workbench.read.values import trim
 
 # What word processors and spreadsheets put in place of a typed space or quote.
 _LOOK_ALIKES = str.maketrans("\u00a0\u202f‘’“”", "  ''\"\"")
-# An export writes ="007" so that a spreadsheet will show 007.
-_GUARDED = re.compile(r'="([^"]*)"')
-_DECIMAL = re.compile(r"\d+\.\d+")
 _FEWEST_TWINS = 3
 
 
-def trim(value: Any) -> Any:
-    """Text without its outer spaces, NFC-normalised, or None if it is blank. Other values pass."""
-    if not isinstance(value, str):
-        return value
-    if not value.isascii():
-        value = normalize("NFC", value).strip().strip("\ufeff\u200b")
-    value = value.strip()
-    if value.startswith('="') and (guarded := _GUARDED.fullmatch(value)):
-        value = guarded[1].strip()
-    return value or None
+def trimmed(column: Column, notes: Notes) -> Column:
+    """A file's column with its text trimmed and normalised. Empty text is a blank cell."""
+    if column.lists is not None:
+        items = trimmed(column.lists.items, notes)
+        return replace(column, lists=replace(column.lists, items=items).without_blanks())
+    if set(map(type, column.values)) != {str}:
+        return column
+    joined = "".join(column.values)
+    is_plain = joined.isascii() and '="' not in joined
+    texts = list(map(str.strip if is_plain else trim, column.values))
+    if texts == column.values and all(texts):
+        return column
+    changed = [at for at, text in enumerate(texts) if text and text != column.values[at]]
+    notes.add("Cells trimmed or normalised", column.counts()[changed].sum())
+    return column.renamed([text or None for text in texts])
 
 
-def trim_all(values: Sequence[Any]) -> list[Any]:
-    """`trim` of each value, and quick on millions of plain ids."""
-    joined = "".join(values) if set(map(type, values)) == {str} else None
-    if joined is not None and joined.isascii() and '="' not in joined:
-        return [text or None for text in map(str.strip, values)]
-    return list(map(trim, values))
-
-
-def fold(value: Any) -> str:
-    """The text by which two spellings, or a number and its digits, are found to be the same."""
-    whole = isinstance(value, float) and value.is_integer()
-    return (trim(str(int(value) if whole else value)) or "").casefold()
-
-
-def shape(text: str) -> str:
-    """The text with each run of digits as one 0, so that T7 and T12 are alike."""
-    return re.sub(r"\d+", "0", text)
-
-
-def needless_decimals(values: Collection[Any]) -> dict[str, str]:
+def needless_decimals(values: Sequence[Cell]) -> dict[str, str]:
     """7 for each 7.0, if several numbers are written both ways and none has a fraction.
 
     A gap in a column makes a data frame write it so, and exports are then joined end to end.
     """
-    decimals = [v for v in values if isinstance(v, str) and "." in v and _DECIMAL.fullmatch(v)]
-    wholes = {decimal: decimal.removesuffix(".0") for decimal in decimals}
+    dotted = [value for value in values if isinstance(value, str) and "." in value]
+    wholes = {text: text.removesuffix(".0") for text in dotted if re.fullmatch(r"\d+\.\d+", text)}
     if not wholes or any("." in whole for whole in wholes.values()):
         return {}
     return wholes if len(set(wholes.values()).intersection(values)) >= _FEWEST_TWINS else {}
 
 
-def choose_labels(counts: Mapping[Any, int], exact: bool, notes: list[str]) -> dict[Any, Any]:
-    """The label for each spelling, given how often each occurs. A blank one gets None.
+def choose_spellings(
+    labels: Sequence[Cell],
+    count: Callable[[], Array],
+    exact: bool | None,
+    are_apart: Callable[[list[list[str]]], bool],
+    notes: Notes,
+) -> dict[Cell, Cell]:
+    """The label for each spelling that gives way to a commoner one, or to one that sorts first.
 
-    Spellings are trimmed. Unless `exact`, those that differ only in case then take the commonest
-    one, with ties settled by code point.
+    `are_apart` says whether the data itself tells apart the spellings of any of the groups.
     """
-    trimmed = {spelling: trim(spelling) for spelling in counts}
-    if changed := [old for old, new in trimmed.items() if new is not None and new != old]:
-        notes.append(f"Labels trimmed or normalised: {len(changed):,} ({examples(changed)}).")
     if exact:
-        return trimmed
-    if wholes := needless_decimals(set(trimmed.values())):
-        notes.append(f"Labels that lost a '.0', as they are also written without: {len(wholes):,}.")
-        trimmed = {spelling: wholes.get(label, label) for spelling, label in trimmed.items()}
-    totals: Counter[str] = Counter()
-    for spelling, label in trimmed.items():
-        if isinstance(label, str):
-            totals[label] += counts[spelling]
+        return {}
+    chosen = needless_decimals(labels)
+    notes.add("Labels that lost a '.0', as they are also written without", len(chosen))
     alike = defaultdict(list)
-    for label in totals:
-        plain = label if label.isascii() else label.translate(_LOOK_ALIKES)
-        alike[plain.casefold()].append(label)
-    chosen = {}
-    for group in alike.values():
-        if len(group) > 1:
-            best, *others = sorted(group, key=lambda label: (-totals[label], label))
-            chosen.update(dict.fromkeys(others, best))
-    if chosen:
-        first = min(chosen)
-        notes.append(
-            f"Spellings merged because they differ only in case or typography: {len(chosen):,} "
-            "(such as "
-            f"{first!r} into {chosen[first]!r}). exact_labels=True keeps them apart."
-        )
-    return {spelling: chosen.get(label, label) for spelling, label in trimmed.items()}
+    for label in labels:
+        if isinstance(label, str):
+            alike[(label if label.isascii() else label.translate(_LOOK_ALIKES)).casefold()].append(
+                label
+            )
+    groups = sorted(sorted(group) for group in alike.values() if len(group) > 1)
+    odd = [group for group in groups if not _looks_like_typing(group)]
+    if exact is None and groups and (odd or are_apart(groups)):
+        reason = f"Labels such as {quoted((odd or groups)[0])} may be one item or several."
+        raise Doubt(reason, [{"exact_labels": True}, {"exact_labels": False}])
+    counts = dict(zip(labels, count(), strict=True)) if groups else {}
+    for group in groups:
+        best, *others = sorted(group, key=lambda label: -counts[label])
+        chosen |= dict.fromkeys(others, best)
+        notes.add("Spellings merged into a commoner one that differs in case", len(others), others)
+    return chosen
 
 
-def clean_labels(baskets: Baskets, exact: bool, notes: list[str]) -> Baskets:
-    """The baskets with each spelling replaced by its chosen label."""
-    chosen = choose_labels(baskets.label_counts(), exact, notes)
-    return baskets.renamed(list(chosen.values()))
+def respelled(baskets: Lists, exact: bool | None, are_columns: bool, notes: Notes) -> Lists:
+    """The baskets with one spelling for each item. `are_columns` if each label names a column."""
+    labels = baskets.items.values
+    chosen = choose_spellings(
+        labels,
+        baskets.items.counts,
+        exact,
+        lambda groups: are_columns or meet_in_a_basket(baskets, groups),
+        notes,
+    )
+    return replace(baskets, items=baskets.items.renamed([chosen.get(x, x) for x in labels]))
 
 
-def examples(values: Iterable[Any], most: int = 3) -> str:
-    """The first few values, quoted, for a message."""
-    listed = list(values)
-    return ", ".join(f"{value!r:.60}" for value in listed[:most]) + ", ..." * (len(listed) > most)
+def meet_in_a_basket(baskets: Lists, groups: Sequence[Sequence[str]]) -> bool:
+    """Whether some basket holds two spellings of one group."""
+    group_of = {label: number for number, group in enumerate(groups) for label in group}
+    rows, items, _ = baskets.entries()
+    held = items.where(group_of.__contains__)
+    found = set(zip(rows[held].tolist(), items.cells(held), strict=True))
+    return len({(row, group_of[label]) for row, label in found}) < len(found)
+
+
+def _looks_like_typing(spellings: Sequence[str]) -> bool:
+    """Whether the spellings differ as tea, Tea and TEA do, and not as codes or symbols do."""
+    words = [re.findall(r"[^\W_]+", text.translate(_LOOK_ALIKES)) for text in spellings]
+    differing = [word for same in zip(*words, strict=False) if len(set(same)) > 1 for word in same]
+    is_regular = all(word in (word.lower(), word.upper(), word.title()) for word in differing)
+    return not differing or (is_regular and any(w.isalpha() and len(w) > 2 for w in differing))

@@ -1,14 +1,12 @@
-"""What a cell means: a truth value, a quantity or a number, however it is spelled."""
+"""What a cell means: text, a truth value or a number, however it is spelled."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
-from typing import Any
 from unicodedata import normalize
 
-from workbench.errors import InputError
-from workbench.read.spelling import fold
+from workbench.read.notes import Doubt
 
 _NUMBER_TYPES = (float, int, Decimal, Real)
 _PLAIN = re.compile(r"-?\d+(\.\d+)?(e-?\+?\d+)?", re.ASCII)
@@ -28,64 +26,68 @@ _WITH_MARK = {
 }
 
 
-def is_unknown(value: Any) -> bool:
-    """Whether a value is a usual stand-in for a number that is not known."""
-    return isinstance(value, str) and value.strip().lower() in _UNKNOWN
+def trim(text: str) -> str:
+    """Text without its outer spaces, NFC-normalised."""
+    text = normalize("NFC", text).strip().strip("\ufeff\u200b").strip()
+    # An export writes ="007" so that a spreadsheet will show 007.
+    is_guarded = text.startswith('="') and text.endswith('"') and text.count('"') == 2
+    return text[2:-1].strip() if is_guarded else text
 
 
-def are_numbered(ids: Iterable[Any]) -> bool:
-    """Whether each id ends in a digit, or stands in for a missing one."""
-    return all(str(value)[-1].isdigit() or is_unknown(value) for value in ids)
+def fold(value: object) -> str:
+    """The text by which two spellings, or a number and its digits, are found to be the same."""
+    whole = isinstance(value, float) and value.is_integer()
+    return trim(f"{value:.0f}" if whole else str(value)).casefold()
 
 
-def is_number(value: Any) -> bool:
+def shape(value: object) -> str:
+    """The text with each run of digits as one 0, so that T7 and T12 are alike."""
+    return re.sub(r"\d+", "0", str(value))
+
+
+def is_unknown(value: object) -> bool:
+    """Whether a value is a usual stand-in for a number or flag that is not known."""
+    return isinstance(value, str) and value.lower() in _UNKNOWN
+
+
+def is_number(value: object) -> bool:
     if isinstance(value, str):
-        return _parts(value) is not None
+        return value.isdecimal() or _parts(value) is not None
     return isinstance(value, _NUMBER_TYPES) and not isinstance(value, bool)
 
 
-def is_flag(value: Any) -> bool:
-    """Whether a value can only mean present or absent."""
+def is_flag(value: object) -> bool:
+    """Whether a value means present, absent or unknown, and is no other number."""
     if isinstance(value, str):
-        text = fold(value)
-        return text in _TRUE or text in _FALSE or bool(re.fullmatch(r"[01]([.,]0+)?", text))
+        text = value.casefold()
+        is_word = text in _TRUE or text in _FALSE or text in _UNKNOWN
+        return is_word or bool(re.fullmatch(r"[01]([.,]0+)?", text))
     return isinstance(value, _NUMBER_TYPES) and value in (0, 1)
 
 
-def may_be_flag(value: Any) -> bool:
-    return is_flag(value) or is_unknown(value)
-
-
-def may_be_number(value: Any) -> bool:
-    return is_number(value) or is_unknown(value)
-
-
-def is_positive(value: Any) -> bool | None:
-    """Whether a truth value is true, or a quantity above 0. None if it is neither of these.
-
-    The sign of 1,234 is the same whichever mark is the decimal one.
-    """
+def is_positive(value: object) -> bool | None:
+    """Whether a truth value is true, or a quantity above 0. None if it is neither of these."""
     if not isinstance(value, str):
         return float(value) > 0 if isinstance(value, _NUMBER_TYPES) else None
-    if (text := fold(value)) in _TRUE or text in _FALSE:
+    if (text := value.casefold()) in _TRUE or text in _FALSE:
         return text in _TRUE
     if parts := _parts(value):
         return not _is_negative(parts) and bool(re.search("[1-9]", parts["digits"]))
     return None
 
 
-def parse_numbers(
-    name: Any, values: Sequence[Any], decimal: str | None, separator: str
+def read_numbers(
+    values: Sequence[object], decimal: str | None = None, separator: str | None = None
 ) -> list[float | None]:
     """The number in each of a column's values, or None where there is none.
 
     The decimal mark is the one that reads more of the column. If both read all of it, yet differ,
-    a point is taken at its word unless cells are parted by semicolons, as where commas are decimal.
+    a point is the decimal mark unless semicolons separate the cells, as where commas are decimal.
     """
-    if set(map(type, values)) <= {int, float}:
-        return list(map(float, values))
-    if decimal != "," and separator != ";" and all(map(_PLAIN.fullmatch, map(str, values))):
-        return list(map(float, values))
+    if set(map(type, values)) <= {int, float} or (
+        decimal != "," and separator != ";" and all(map(_PLAIN.fullmatch, map(str, values)))
+    ):
+        return [float(str(value)) for value in values]
     parts = [_parts(value) if isinstance(value, str) else None for value in values]
     if len({match["unit"].strip() for match in parts if match and match["unit"]}) > 1:
         return [None] * len(values)
@@ -93,14 +95,12 @@ def parse_numbers(
         [_number(value, match, mark) for value, match in zip(values, parts, strict=True)]
         for mark in decimal or ".,"
     ]
-    best, other = sorted(readings, key=lambda read: read.count(None))[0], readings[-1]
+    best, other = min(readings, key=lambda read: read.count(None)), readings[-1]
     if best is not other and best.count(None) == other.count(None):
-        differing = [v for v, one, two in zip(values, best, other, strict=True) if one != two]
+        differing = [str(v) for v, one, two in zip(values, best, other, strict=True) if one != two]
         if differing and (separator == ";" or any("," in value for value in differing)):
-            raise InputError(
-                f"In column {name!r}, the decimal mark of {differing[0]!r} is in doubt. "
-                "Give decimal='.' or decimal=','."
-            )
+            reason = f"The decimal mark of {differing[0]!r} is in doubt."
+            raise Doubt(reason, [{"decimal": "."}, {"decimal": ","}])
     return best
 
 
@@ -117,9 +117,9 @@ def _is_negative(parts: re.Match[str]) -> bool:
     return bool(parts["after"]) or "-" in parts["before"]
 
 
-def _number(value: Any, parts: re.Match[str] | None, mark: str) -> float | None:
+def _number(value: object, parts: re.Match[str] | None, mark: str) -> float | None:
     if parts is None:
-        return float(value) if not isinstance(value, str) and is_number(value) else None
+        return float(str(value)) if not isinstance(value, str) and is_number(value) else None
     if not _WITH_MARK[mark].fullmatch(parts["digits"]):
         return None
     digits = re.sub(rf"[^\d{mark}]", "", parts["digits"]).replace(",", ".")
