@@ -123,6 +123,7 @@ def test_a_link_reveals_its_row_whatever_the_filter(mailed):
         mailed.get_by_role("link", name="1,545").click()
         expect(mailed.locator("tr.linked")).to_contain_text("item700")
         expect(mailed.locator("tr.linked")).to_be_in_viewport()
+    assert mailed.inner_text("output") == "The best 30 of 958 rows. Row 701 follows them."
 
 
 def test_on_a_phone_what_is_cut_says_so_and_rows_keep_their_names(mailed):

@@ -138,3 +138,16 @@ def test_your_own_itemsets_can_be_drawn():
     assert [bar.get_height() for bar in drawn(plots.upset(own)).patches] == [4, 1]
     assert sorted(texts(drawn(plots.network(own)).texts)) == ["A", "C", "D", "E"]
     assert "ACD\n1" in texts(drawn(plots.lattice(own)).texts)
+
+
+def test_the_short_lists_and_comparisons_can_be_drawn():
+    db = wb.load([["a", "b", "c"]] * 30 + [["d", "e"]] * 30 + [["a"], ["d"]])
+    compared = wb.compare(db, [["a", "d"], ["b", "e"]] * 30)
+    for found in (wb.self_sufficient(db), wb.compressing(db), compared):
+        for plot in (plots.network, plots.upset, plots.lattice):
+            assert drawn(plot(found)).get_title("left")
+    rules = wb.dependencies(db, negations=True)
+    assert "¬a" in texts(drawn(plots.network(rules)).texts)
+    assert len(drawn(plots.rule_scatter(rules, y="log_p")).collections[0].get_offsets()) == len(
+        rules
+    )

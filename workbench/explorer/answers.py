@@ -41,7 +41,7 @@ def answer(db: Transactions, request: Request) -> Answer:
         found, arguments = _mine(db, request, {**arguments, "top": _KEPT_OF_TOO_MANY})
         sentences.append(_TOO_MANY)
     sentences.append(_describe(found, request.order, is_cut="top" in arguments))
-    sentences += summary_lines(found)
+    sentences += [f"{line.capitalize()}." for line in summary_lines(found)]
     given = "".join(f", {name}={value!r}" for name, value in arguments.items())
     call = f"wb.{request.family.name}(db{given})"
     if found.origin.ranked_by != request.order:

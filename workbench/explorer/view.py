@@ -82,7 +82,8 @@ class Explorer(widgets.VBox):
         )
         self.sliders = controls.sliders(self.db)
         # Like the other controls, each slider is an attribute, such as `min_count`.
-        vars(self).update(self.sliders)
+        for name, slider in self.sliders.items():
+            setattr(self, name, slider)
         self.fields: dict[str, widgets.ValueWidget] = {}
         self._more = widgets.Accordion([_row([])])
         self._more.set_title(0, "More settings")

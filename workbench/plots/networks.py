@@ -139,8 +139,9 @@ def _draw_link(
 ) -> None:
     def draw(path: Path, is_arrow: bool, colour: str, width: float) -> None:
         style = "-|>" if is_arrow else "-"
-        look = {"color": colour, "linewidth": width, "alpha": 0.75}
-        axes.add_patch(FancyArrowPatch(path=path, arrowstyle=style, mutation_scale=15, **look))
+        line = FancyArrowPatch(path=path, arrowstyle=style, mutation_scale=15)
+        line.set(color=colour, linewidth=width, alpha=0.75)
+        axes.add_patch(line)
 
     if len(places) == 2:
         control = 2 * middle - places.mean(axis=0)

@@ -56,7 +56,7 @@ def colour_bar(axes: Axes, drawn: ScalarMappable, label: str, extend: str = "nei
     bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.75, aspect=25, pad=0.02, extend=extend)
     if isinstance(drawn.norm, LogNorm):
         low, high = drawn.get_clim()
-        ticks = np.geomspace(low, high, 5)
+        ticks = np.geomspace(low, high, 5).tolist()
         bar.set_ticks(
             ticks, labels=[format(tick, ",.0f" if tick >= 100 else ".3g") for tick in ticks]
         )

@@ -51,7 +51,7 @@ class TableView {
     this.filter = element("input", { type: "search", placeholder: label, ariaLabel: label });
     this.filter.oninput = () => this.update();
     this.status = element("output");
-    this.more = element("button", { onclick: () => this.showRows(this.limit + MORE_ROWS) });
+    this.more = element("button", { onclick: () => this.showMore() });
     this.download = element("button", { onclick: () => this.save() });
     const tools = element("div", { className: "tools" });
     if (this.all.length >= FILTER_FROM_ROWS) tools.append(this.filter);
@@ -111,18 +111,20 @@ class TableView {
     return this.elements[row];
   }
 
-  showRows(limit) {
-    if (limit > this.limit) {
-      this.limit = limit;
-      this.table.closest(".wb-scroll").classList.add("unfolded");
-    }
+  showMore() {
+    this.limit += MORE_ROWS;
+    this.table.closest(".wb-scroll").classList.add("unfolded");
     this.update();
   }
 
+  // A row beyond those shown follows them alone, since thousands of rows are slow to lay out.
   reveal(row) {
-    if (!(row in this.all)) return;
     this.filter.value = "";
-    this.showRows(this.order.indexOf(row) + 1);
+    this.update();
+    const position = this.order.indexOf(row);
+    if (position < this.limit) return;
+    this.table.tBodies[0].append(this.elementOf(row));
+    this.status.value += ` Row ${counted(position + 1)} follows them.`;
   }
 
   describe() {
@@ -146,8 +148,8 @@ class TableView {
     } else if (this.filter.value) {
       sentences.push(`${counted(matches)} of ${counted(held)} rows match.`);
       if (matches > this.limit) sentences.push(`${first} are shown.`);
-    } else if (this.limit < total) {
-      sentences.push(this.limit < held ? `${first} of ${counted(total)} rows.` : "");
+    } else if (this.limit < held) {
+      sentences.push(`${first} of ${counted(total)} rows.`);
     }
     if (held < total) {
       sentences.push(`This page holds ${counted(held)} rows; all ${counted(total)} are in the file ${this.saved.file}.`);
