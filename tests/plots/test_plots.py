@@ -147,7 +147,7 @@ def test_the_short_lists_and_comparisons_can_be_drawn():
         for plot in (plots.network, plots.upset, plots.lattice):
             assert drawn(plot(found)).get_title("left")
     rules = wb.dependencies(db, negations=True)
-    assert "¬a" in texts(drawn(plots.network(rules)).texts)
+    assert "¬d" in texts(drawn(plots.network(rules)).texts)
     assert len(drawn(plots.rule_scatter(rules, y="log_p")).collections[0].get_offsets()) == len(
         rules
     )
