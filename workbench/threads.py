@@ -9,7 +9,6 @@ from numbers import Integral
 from threading import Event
 from typing import TypeVar
 
-from workbench.progress import PROGRESS_VARIABLE as PROGRESS_VARIABLE
 from workbench.progress import progress_bar
 
 Task = TypeVar("Task")
@@ -17,7 +16,7 @@ Outcome = TypeVar("Outcome")
 
 THREADS_VARIABLE = "WORKBENCH_THREADS"
 _POLL_SECONDS = 0.1
-_cancel_event: ContextVar[Event | None] = ContextVar("cancel_event", default=None)
+_cancel_events: ContextVar[tuple[Event, ...]] = ContextVar("cancel_events", default=())
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -41,16 +40,16 @@ def cancelled_by(event: Event) -> Iterator[None]:
 
     It stands in for Ctrl-C, which only the main thread receives.
     """
-    token = _cancel_event.set(event)
+    token = _cancel_events.set((*_cancel_events.get(), event))
     try:
         _raise_if_cancelled()
         yield
     finally:
-        _cancel_event.reset(token)
+        _cancel_events.reset(token)
 
 
 def _raise_if_cancelled() -> None:
-    if (event := _cancel_event.get()) and event.is_set():
+    if any(event.is_set() for event in _cancel_events.get()):
         raise CancelledError
 
 
@@ -62,9 +61,9 @@ def drive(workers: Sequence[Iterator[None]], title: str, done: Callable[[], floa
     stop = Event()
 
     def exhaust(worker: Iterator[None]) -> None:
-        for _ in worker:
-            if stop.is_set():
-                return
+        with cancelled_by(stop):  # This also stops any work that the worker drives in turn.
+            for _ in worker:
+                _raise_if_cancelled()
 
     with ThreadPoolExecutor(len(workers)) as pool, progress_bar(title) as report:
         try:

@@ -5,20 +5,20 @@ of the group's roots, so a worker that is sent those baskets finds it with its t
 thresholds are global, and the sizes of the partitions play no part in the search.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
 
 import numpy as np
 from dask import delayed
-from distributed import Future, as_completed
+from distributed import Future, Worker, as_completed
 
 from workbench.arrays import Array, spans
 from workbench.cluster.blocks import Block
+from workbench.cluster.collector_proxies import Cancellable, CollectorTask, proxy_for
 from workbench.cluster.database import Partitioned, joined
-from workbench.cluster.relays import Watched, relay_for
 from workbench.cluster.tasks import dropped_on_error, each, start
 from workbench.kernels.basket_scans import mark_matches, rename_items
+from workbench.labels import Label
 from workbench.search.collectors import Collector, Overflow
 from workbench.search.depth_first import Plan, run_search
 from workbench.transactions import Transactions, take_rows
@@ -32,7 +32,8 @@ _ASSUMED_BYTES = 1 << 31
 @run_search.register
 def _search_on_cluster(db: Partitioned, plan: Plan, collector: Collector, threads: int) -> None:
     """Groups start a few at a time, commonest first, so each knows the floor and the room left."""
-    relay, (n_slots, slot_bytes) = relay_for(collector), _capacity(db)
+    proxy = proxy_for(collector)
+    n_slots, slot_bytes = _capacity(db)
     waiting = _groups(db, plan, n_slots * _GROUPS_PER_THREAD, slot_bytes // _BYTES_PER_ENTRY)
     at_once = 1 if collector.is_selective else n_slots
     finished = as_completed(loop=db.client.loop)
@@ -41,13 +42,15 @@ def _search_on_cluster(db: Partitioned, plan: Plan, collector: Collector, thread
             while waiting and len(running) < at_once:
                 part = _narrowed(db, plan, waiting.pop(), collector.floor)
                 if len(part.roots):
-                    running.append(_start_group(db, part, relay.errand(collector)))
+                    running.append(_start_group(db, part, proxy.task(collector)))
                     finished.add(running[-1])
             if not running:
                 return
-            if (found := (future := next(finished)).result()) is None:
+            future = next(finished)
+            found = future.result()
+            if found is None:
                 raise Overflow
-            relay.deliver(found, collector)
+            proxy.merge(found, collector)
             running.remove(future)
             at_once = n_slots if collector.floor else min(2 * at_once, n_slots)
 
@@ -59,7 +62,7 @@ def _capacity(db: Partitioned) -> tuple[int, int]:
     return max(n_slots, 1), min((size for _, size in workers), default=_ASSUMED_BYTES)
 
 
-def _own_capacity(dask_worker: Any) -> tuple[int, int]:
+def _own_capacity(dask_worker: Worker) -> tuple[int, int]:
     threads, limit = dask_worker.state.nthreads, dask_worker.memory_manager.memory_limit
     return threads, limit // threads if limit else _ASSUMED_BYTES
 
@@ -68,9 +71,11 @@ def _groups(db: Partitioned, plan: Plan, n_wanted: int, most_entries: int) -> li
     """Runs of roots with about equal work, and more of them if their baskets would not fit."""
     if not len(plan.roots):
         return []
-    counts, basket_size = db.item_counts[plan.order], np.zeros(db.n_items)
-    from_here = np.cumsum(counts[::-1])[::-1] if plan.family == "frequent" else counts.sum()
-    basket_size[plan.order] = 1 + from_here / len(db)
+    counts = db.item_counts[plan.order]
+    # A frequent set needs only the items after its root. The other families test against all.
+    entries_sent = np.cumsum(counts[::-1])[::-1] if plan.family == "frequent" else counts.sum()
+    basket_size = np.zeros(db.n_items)
+    basket_size[plan.order] = 1 + entries_sent / len(db)
     entries = db.item_counts[plan.roots] * basket_size[plan.roots]
     share = entries.sum() * 1.001 / n_wanted
     if counts.sum() > most_entries:
@@ -87,13 +92,13 @@ def _narrowed(db: Partitioned, plan: Plan, roots: Array, floor: int) -> Plan:
     return replace(plan, order=order, roots=roots)
 
 
-def _start_group(db: Partitioned, plan: Plan, errand: Any) -> Future:
+def _start_group(db: Partitioned, plan: Plan, task: CollectorTask) -> Future:
     shards = db.scan_blocks(_shard, plan=plan, n_items=db.n_items)
-    search = each(_search, [delayed(list)(shards)], plan=plan, n_items=db.n_items, errand=errand)
+    search = each(_search, [delayed(list)(shards)], plan=plan, n_items=db.n_items, task=task)
     return start(db.client, search)[0]
 
 
-def _shard(block: Block, code_of: Any, plan: Plan, n_items: int) -> Block:
+def _shard(block: Block, code_of: Mapping[Label, int] | None, plan: Plan, n_items: int) -> Block:
     """The baskets that hold one of the plan's roots, cut down to the plan's items."""
     indptr, indices = block.recoded(code_of)
     is_root, lacks_roots = np.zeros(n_items, np.int64), np.empty(len(block.lengths), np.bool_)
@@ -106,11 +111,11 @@ def _shard(block: Block, code_of: Any, plan: Plan, n_items: int) -> Block:
     return Block.of(indptr, indices[:size], ())
 
 
-def _search(shards: Sequence[Block], plan: Plan, n_items: int, errand: Any) -> Any:
+def _search(shards: Sequence[Block], plan: Plan, n_items: int, task: CollectorTask) -> object:
     """What the group's search found, or None if that passed the limit."""
-    db, collector = Transactions(*joined(shards), range(n_items)), errand.collector()
+    db, collector = Transactions(*joined(shards), range(n_items)), task.new_collector()
     try:
-        run_search(db, plan, cast(Collector, Watched(collector)), 1)
+        run_search(db, plan, Cancellable(collector), 1)
     except Overflow:
         return None
-    return relay_for(collector).report(collector)
+    return proxy_for(collector).findings(collector)

@@ -1,8 +1,10 @@
-"""Maximal cliques, by Bron and Kerbosch's search with a pivot, on one root's neighbours at a time.
+"""Maximal cliques, by Bron and Kerbosch's search with Tomita's pivot.
 
-Vertices are literals (see `kernels.join_and_prune`), and the neighbours of v are
-`neighbours[starts[v]:starts[v + 1]]`, in order. Cliques are written as a stream of records.
+It runs on one root's neighbours at a time. Vertices are literals (see `kernels.join_and_prune`),
+and cliques are written as a stream of records (see `kernels.cubes`).
 """
+
+from typing import NamedTuple
 
 from workbench.arrays import Array
 from workbench.kernels.cubes import HEADER, write_record
@@ -10,55 +12,78 @@ from workbench.kernels.jit import inline, kernel
 from workbench.kernels.machine import Pointer, at, claim, lowest_bit, popcount
 
 
+class Graph(NamedTuple):
+    """The neighbours of v are `neighbours[starts[v]:starts[v + 1]]`, in order."""
+
+    starts: Array
+    neighbours: Array
+
+
+class Workspace(NamedTuple):
+    """One thread's state.
+
+    `words` holds the adjacency matrix of the root's neighbours, and then three bitsets for each
+    depth: the candidates (P), the excluded vertices (X), and the candidates still to branch on.
+    """
+
+    depth: Array  # One number, which starts at 0.
+    path: Array  # The current clique, from its root on.
+    place_of: Array  # Scratch for each vertex, at -1.
+    words: Array
+
+
 @kernel
 def find_cliques(
-    starts: Array,
-    neighbours: Array,
-    next_root: Array,
-    state: Array,
-    place_of: Array,
-    path: Array,
-    words: Array,
-    out: Array,
-    budget: int,
-) -> tuple[int, int, bool]:
-    """Search on for `budget` operations. Returns the cliques and ints written, and if it is done.
+    graph: Graph, next_root: Array, space: Workspace, out: Array, budget: int
+) -> tuple[int, int, int, bool]:
+    """Search on for `budget` operations.
 
-    `state` is the depth, which starts at 0, and `path` starts with the root. Each depth has three
-    bitsets in `words`, after the adjacency matrix: who may join, who has been tried, and who is
-    still to be tried.
+    Returns the cliques found, their vertices, the ints written, and whether the search is done.
     """
-    depth, n_cliques, n_written, n_unchanged = state[0], 0, 0, 0
-    while budget > 0 and n_written + HEADER + len(path) <= len(out):
+    starts, depth = graph.starts, space.depth[0]
+    path, matrix = at(space.path, 0), at(space.words, 0)
+    n_cliques = n_vertices = n_written = n_unchanged = 0
+    while budget > 0 and n_written + HEADER + len(space.path) <= len(out):
         if not depth:
             path[0], n_unchanged = 2 * claim(at(next_root, 0), 1), 0
             if path[0] >= len(starts) - 1:
-                return n_cliques, n_written, True
-        around, degree = at(neighbours, starts[path[0]]), starts[path[0] + 1] - starts[path[0]]
-        width, matrix = (degree + 63) >> 6, at(words, 0)
-        here = at(matrix, (degree + 3 * depth) * width)
-        below = at(here, 3 * width)
+                return n_cliques, n_vertices, n_written, True
+        degree = starts[path[0] + 1] - starts[path[0]]
+        width = (degree + 63) >> 6
+        sets = at(matrix, (degree + 3 * depth) * width)
+        next_sets = at(sets, 3 * width)
         budget -= (degree + 1) * width + 1
+
         if depth:
-            vertex = _pop(at(here, 2 * width), width)
+            vertex = _pop(at(sets, 2 * width), width)
             if vertex < 0:
                 depth -= 1
                 continue
-            for word in range(width):
-                below[word] = here[word] & matrix[vertex * width + word]
-                below[width + word] = here[width + word] & matrix[vertex * width + word]
-            here[vertex >> 6] ^= 1 << (vertex & 63)
-            here[width + (vertex >> 6)] |= 1 << (vertex & 63)
-            path[depth], n_unchanged = around[vertex], min(n_unchanged, depth)
-        elif not _start(starts, neighbours, path[0], place_of, matrix, below):
+            _branch(sets, next_sets, vertex, at(matrix, vertex * width), width)
+            path[depth] = graph.neighbours[starts[path[0]] + vertex]
+            n_unchanged = min(n_unchanged, depth)
+        elif not _start(graph, path[0], space.place_of, matrix, next_sets):
             continue
-        if _choose_pivot(matrix, below, width):
+
+        if _choose_pivot(matrix, next_sets, width):
             depth += 1
         else:
-            n_written += write_record(at(out, n_written), 1, at(path, 0), n_unchanged, depth + 1)
-            n_cliques, n_unchanged = n_cliques + 1, depth + 1
-    state[0] = depth
-    return n_cliques, n_written, False
+            n_written += write_record(at(out, n_written), 1, path, n_unchanged, depth + 1)
+            n_unchanged = depth + 1
+            n_vertices += depth + 1
+            n_cliques += 1
+    space.depth[0] = depth
+    return n_cliques, n_vertices, n_written, False
+
+
+@inline
+def _branch(sets: Pointer, next_sets: Pointer, vertex: int, adjacent: Pointer, width: int) -> None:
+    """Keep the vertex's neighbours for the next depth, and exclude it at this one."""
+    for word in range(width):
+        next_sets[word] = sets[word] & adjacent[word]
+        next_sets[width + word] = sets[width + word] & adjacent[word]
+    sets[vertex >> 6] ^= 1 << (vertex & 63)
+    sets[width + (vertex >> 6)] |= 1 << (vertex & 63)
 
 
 @inline
@@ -72,17 +97,20 @@ def _pop(bits: Pointer, width: int) -> int:
 
 
 @inline
-def _start(
-    starts: Array, neighbours: Array, root: int, place_of: Array, matrix: Pointer, sets: Pointer
-) -> bool:
-    """Build the root's matrix. False if an earlier vertex neighbours all of the later ones."""
+def _start(graph: Graph, root: int, place_of: Array, matrix: Pointer, sets: Pointer) -> bool:
+    """Build the root's matrix and first sets. Later neighbours are candidates, earlier excluded.
+
+    False if an earlier vertex neighbours all of the later ones, so that no clique is maximal.
+    """
+    starts, neighbours = graph
     around, degree = at(neighbours, starts[root]), starts[root + 1] - starts[root]
     width, n_later = (degree + 63) >> 6, 0
     for word in range(2 * width):
         sets[word] = 0
     for place in range(degree):
         place_of[around[place]] = place
-        sets[(around[place] < root) * width + (place >> 6)] |= 1 << (place & 63)
+        first_word = width if around[place] < root else 0
+        sets[first_word + (place >> 6)] |= 1 << (place & 63)
         n_later += around[place] > root
     is_open = n_later > 0
     for place in range(degree):
@@ -103,7 +131,7 @@ def _start(
 
 @inline
 def _choose_pivot(matrix: Pointer, sets: Pointer, width: int) -> bool:
-    """Try only the vertices that the best-connected one misses. False if there are none at all."""
+    """Branch only on the candidates that the pivot misses. False if P and X are both empty."""
     pivot, most = -1, -1
     for word in range(width):
         options = sets[word] | sets[width + word]
@@ -114,6 +142,8 @@ def _choose_pivot(matrix: Pointer, sets: Pointer, width: int) -> bool:
             if n_joined > most:
                 pivot, most = vertex, n_joined
             options &= options - 1
-    for word in range(width * (pivot >= 0)):
+    if pivot < 0:
+        return False
+    for word in range(width):
         sets[2 * width + word] = sets[word] & ~matrix[pivot * width + word]
-    return pivot >= 0
+    return True

@@ -2,8 +2,11 @@
 
 A stream is a run of int32 records: a count, how many items to keep from the previous record, the
 new length, and the new items. An item written as `~code` is optional, so a record with p optional
-items is a cube: it stands for 2 ** p sets that share one count.
+items is a cube: it stands for 2 ** p sets that share one count. This is LCM's hypercube
+decomposition.
 """
+
+from typing import NamedTuple
 
 from workbench.arrays import Array
 from workbench.kernels.jit import inline, kernel, step
@@ -11,16 +14,51 @@ from workbench.kernels.machine import LOW_HALF, Pointer, at
 from workbench.kernels.ordering import sort_words
 
 HEADER = 3
-_ASTRONOMICAL = 1e30
+_PAST_ANY_LIMIT = 1e30
+
+
+class Cursor:
+    """A record of how far a stream has been expanded."""
+
+    position: int
+    length: int  # That of the path.
+    sets_needed: int  # The room in the output that the record at `position` needs.
+    items_needed: int
+
+
+class Selection(NamedTuple):
+    """Which of a stream's sets to write."""
+
+    shortest: int
+    longest: int
+    most_per_cube: int
+    cutoff: Array  # The count and then the items of a set that they must rank before, or empty.
+
+
+class Listing(NamedTuple):
+    """Where sets are written. Their items start at `indptr[0]`."""
+
+    indptr: Array
+    items: Array
+    counts: Array
+
+
+class Cube(NamedTuple):
+    """A record's items, each kind in order."""
+
+    required: Pointer
+    n_required: int
+    optional: Pointer
+    n_optional: int
 
 
 @inline
-def write_record(out: Pointer, count: int, path: Pointer, kept: int, length: int) -> int:
+def write_record(out: Pointer, count: int, path: Pointer, n_kept: int, length: int) -> int:
     """Returns the ints written."""
-    out[0], out[1], out[2] = count, kept, length
-    for place in range(kept, length):
-        out[HEADER + place - kept] = path[place]
-    return HEADER + length - kept
+    out[0], out[1], out[2] = count, n_kept, length
+    for place in range(n_kept, length):
+        out[HEADER + place - n_kept] = path[place]
+    return HEADER + length - n_kept
 
 
 @inline
@@ -32,128 +70,130 @@ def cube_size(length: int, n_optional: int, shortest: int, longest: int) -> tupl
         return n_sets, n_sets * (n_required + n_optional / 2)
     n_sets = n_items = 0.0
     for set_length in range(max(shortest, n_required), min(longest, length) + 1):
-        ways = _choose(n_optional, set_length - n_required)
-        n_sets, n_items = n_sets + ways, n_items + ways * set_length
-        if n_sets > _ASTRONOMICAL:
+        ways = _binomial(n_optional, set_length - n_required)
+        n_sets += ways
+        n_items += ways * set_length
+        if n_sets > _PAST_ANY_LIMIT:
             break
     return n_sets, n_items
 
 
 @step
-def _choose(n: int, k: int) -> float:
+def _binomial(n: int, k: int) -> float:
     ways = 1.0
     for taken in range(min(k, n - k)):
         ways = ways * (n - taken) / (taken + 1)
-        if ways > _ASTRONOMICAL:
+        if ways > _PAST_ANY_LIMIT:
             break
     return ways
 
 
 @kernel
-def weigh(stream: Array, shortest: int, longest: int, optional: Array, by_count: Array) -> float:
-    """Add each record's sets to `by_count`, if that is not empty, and return all their items.
+def add_to_histogram(
+    stream: Array, shortest: int, longest: int, n_optional: Array, by_count: Array
+) -> None:
+    """Add each record's sets to `by_count`.
 
-    `optional[n]` is scratch: how many of the path's first n items are optional.
+    `n_optional[n]` is scratch: how many of the path's first n items are optional.
     """
-    position = optional[0] = 0
-    total = 0.0
+    position = n_optional[0] = 0
     while position < len(stream):
-        count, kept, length = stream[position], stream[position + 1], stream[position + 2]
+        count, n_kept, length = stream[position], stream[position + 1], stream[position + 2]
         position += HEADER
-        for place in range(kept, length):
-            optional[place + 1] = optional[place] + (stream[position] < 0)
+        for place in range(n_kept, length):
+            n_optional[place + 1] = n_optional[place] + (stream[position] < 0)
             position += 1
-        n_sets, n_items = cube_size(length, optional[length], shortest, longest)
-        total += n_items
-        if len(by_count):
-            by_count[count] += n_sets
-    return total
+        by_count[count] += cube_size(length, n_optional[length], shortest, longest)[0]
 
 
 @kernel
-def expand(
-    stream: Array,
-    cursor: Array,
-    shortest: int,
-    longest: int,
-    bar: Array,
-    quota: int,
-    scratch: Array,
-    indptr: Array,
-    items: Array,
-    counts: Array,
+def expand_cubes(
+    stream: Array, cursors: Array, scratch: Array, wanted: Selection, out: Listing
 ) -> int:
-    """Spell out records until the output is full, and return how many sets were written.
+    """Write the records' sets until the output is full, and return how many were written.
 
-    Only sets that rank before `bar` (a count and then items; or empty) are written, and at most
-    `quota` from a cube. `cursor` holds the position and the path's length between calls, and then
-    the sets and items that the next record needs. `scratch` holds four words for each item.
+    `scratch` has four rows, each with a place for every item. It keeps the path between calls.
     """
-    room = len(scratch) // 4
-    path, required = at(scratch, 0), at(scratch, room)
-    optional, chosen = at(scratch, 2 * room), at(scratch, 3 * room)
-    position, length, n_sets, size = cursor[0], cursor[1], 0, indptr[0]
+    cursor, stride = cursors[0], scratch.shape[1]
+    path, chosen = at(scratch, 0), at(scratch, stride)
+    required, optional = at(scratch, 2 * stride), at(scratch, 3 * stride)
+    cutoff, cutoff_length = at(wanted.cutoff, 0), len(wanted.cutoff) - 1
+    cutoff_count = cutoff[0] if cutoff_length > 0 else 0
+    indptr, counts = at(out.indptr, 0), at(out.counts, 0)
+    position, length, n_sets, size = cursor.position, cursor.length, 0, indptr[0]
+
     while position < len(stream):
         record = at(stream, position)
         count, length = record[0], _update_path(path, length, record)
-        n_required = n_optional = 0
-        for place in range(length):
-            required[n_required] = optional[n_optional] = path[place] >> 32
-            n_optional += path[place] & 1
-            n_required += ~path[place] & 1
-        most = min(longest, length)
-        if len(bar) and count <= bar[0]:
-            most = min(most, len(bar) - 1) if count == bar[0] else -1
-        all_sets, all_items = cube_size(length, n_optional, shortest, most)
-        n_left = int(min(all_sets, quota))
-        n_items = int(min(all_items, n_left * most))
-        if n_sets + n_left > len(counts) or size + n_items > len(items):
-            cursor[2], cursor[3] = n_left, n_items
+        cube = _split(path, length, required, optional)
+        longest = min(wanted.longest, length)
+        if count <= cutoff_count:
+            longest = min(longest, cutoff_length) if count == cutoff_count else -1
+        all_sets, all_items = cube_size(length, cube.n_optional, wanted.shortest, longest)
+        n_left = int(min(all_sets, wanted.most_per_cube))
+        n_items = int(min(all_items, n_left * longest))
+        if n_sets + n_left > len(out.counts) or size + n_items > len(out.items):
+            cursor.sets_needed, cursor.items_needed = n_left, n_items
             break
-        n_chosen = max(shortest - n_required, 0)
-        while n_left and n_required + n_chosen <= most:
+
+        # Shorter sets come first, and then label order, so the best of a cube are its first.
+        set_length = max(wanted.shortest, cube.n_required)
+        while n_left and set_length <= longest:
+            n_chosen = set_length - cube.n_required
             for place in range(n_chosen):
                 chosen[place] = place
-            set_length = n_required + n_chosen
-            contested = len(bar) - 1 == set_length and count == bar[0]
+            is_tie = count == cutoff_count and set_length == cutoff_length
             while n_left:
-                written = at(items, size)
-                _merge(required, optional, chosen, n_chosen, set_length, written)
-                if contested and not _precedes(written, at(bar, 1), set_length):
+                written = at(out.items, size)
+                _write_set(cube, chosen, n_chosen, written)
+                if is_tie and not _precedes(written, at(cutoff, 1), set_length):
                     break
                 size += set_length
                 counts[n_sets], indptr[n_sets + 1] = count, size
                 n_sets, n_left = n_sets + 1, n_left - 1
-                if not _next_choice(chosen, n_chosen, n_optional):
+                if not _next_combination(chosen, n_chosen, cube.n_optional):
                     break
-            n_chosen += 1
+            set_length += 1
         position += HEADER + length - record[1]
-    cursor[0], cursor[1] = position, length
+    cursor.position, cursor.length = position, length
     return n_sets
 
 
 @inline
 def _update_path(path: Pointer, length: int, record: Pointer) -> int:
-    """Keep the path in item order. A word holds an item, its place, and whether it is optional."""
-    kept, size = record[1], 0
+    """Apply a record to the path, which is kept in item order, and return the new length.
+
+    A word holds an item in its high half, then its place in the record, then 1 if it is optional.
+    """
+    n_kept, new_length, size = record[1], record[2], 0
     for place in range(length):
         path[size] = path[place]
-        size += (path[place] & LOW_HALF) >> 1 < kept
-    for place in range(kept, record[2]):
-        code = record[HEADER + place - kept]
-        path[place] = (code ^ (code >> 31)) << 32 | place << 1 | (code < 0)
-    sort_words(path, record[2])
-    return record[2]
+        size += (path[place] & LOW_HALF) >> 1 < n_kept
+    for place in range(n_kept, new_length):
+        code = record[HEADER + place - n_kept]
+        item = code ^ (code >> 31)
+        path[place] = item << 32 | place << 1 | (code < 0)
+    sort_words(path, new_length)
+    return new_length
 
 
 @inline
-def _merge(
-    required: Pointer, optional: Pointer, chosen: Pointer, n_chosen: int, length: int, out: Pointer
-) -> None:
-    for place in range(length - n_chosen):
-        out[place] = required[place]
-    for n_placed in range(length - n_chosen, length):
-        item, place = optional[chosen[n_placed - length + n_chosen]], n_placed
+def _split(path: Pointer, length: int, required: Pointer, optional: Pointer) -> Cube:
+    n_required = n_optional = 0
+    for place in range(length):
+        required[n_required] = optional[n_optional] = path[place] >> 32
+        n_optional += path[place] & 1
+        n_required += ~path[place] & 1
+    return Cube(required, n_required, optional, n_optional)
+
+
+@inline
+def _write_set(cube: Cube, chosen: Pointer, n_chosen: int, out: Pointer) -> None:
+    """Write the required items, and insert each chosen optional one at its place in the order."""
+    for place in range(cube.n_required):
+        out[place] = cube.required[place]
+    for turn in range(n_chosen):
+        item, place = cube.optional[chosen[turn]], cube.n_required + turn
         while place and out[place - 1] > item:
             out[place] = out[place - 1]
             place -= 1
@@ -161,7 +201,7 @@ def _merge(
 
 
 @inline
-def _next_choice(chosen: Pointer, n_chosen: int, n_options: int) -> bool:
+def _next_combination(chosen: Pointer, n_chosen: int, n_options: int) -> bool:
     """Step to the next combination in dictionary order, which is also the order of the sets."""
     place = n_chosen - 1
     while place >= 0 and chosen[place] == n_options - n_chosen + place:

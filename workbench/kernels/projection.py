@@ -1,4 +1,4 @@
-"""Baskets as rows of column numbers: counting them, and turning them on their side.
+"""Baskets as rows of column numbers: counting them, and making bitsets or tid-lists of them.
 
 A loop over short rows mispredicts the end of each one, which costs more than the row. So rows are
 first copied end to end into a small buffer, in whole vectors, and all other loops run over that.
@@ -13,13 +13,15 @@ from workbench.kernels.jit import inline, kernel, step
 from workbench.kernels.machine import BLOCK, Pointer, at, copy_block, fill_block, prefetch
 
 _BATCH = 1024
+_AHEAD = 24  # How many rows before its turn a row is fetched from memory.
 
 
 class Chosen(NamedTuple):
     """Some rows of a database or a table. A row's entries are in no fixed order.
 
-    A database's row r is `entries[starts[r]:starts[r + 1]]`. A table's `is_packed`: its row is
-    named by its offset in `entries`, where its length comes first. That saves a cache miss a row.
+    A database's row r is `entries[starts[r]:starts[r + 1]]`. A table's rows are packed: each is
+    named by its offset in `entries`, where its length comes first, and `starts` is not read. That
+    saves a cache miss a row.
     """
 
     is_packed: bool
@@ -40,9 +42,17 @@ def new_buffer(n_columns: int) -> Array:
 @inline
 def choose(indptr: Array, indices: Array, rows: Pointer, n_rows: int, buffer: Array) -> Chosen:
     """Some baskets of a database."""
+    starts, entries, owners = at(indptr, 0), at(indices, 0), at(buffer, buffer.shape[1])
+    return Chosen(False, starts, entries, len(indices), rows, n_rows, at(buffer, 0), owners)
+
+
+@inline
+def choose_packed(
+    starts: Pointer, entries: Pointer, n_entries: int, rows: Pointer, n_rows: int, buffer: Array
+) -> Chosen:
+    """Some rows of a table. `starts` is any pointer to words."""
     owners = at(buffer, buffer.shape[1])
-    source = False, at(indptr, 0), at(indices, 0), len(indices)
-    return Chosen(*source, rows, n_rows, at(buffer, 0), owners)
+    return Chosen(True, starts, entries, n_entries, rows, n_rows, at(buffer, 0), owners)
 
 
 @step
@@ -51,12 +61,14 @@ def _gather(chosen: Chosen, place: int) -> tuple[int, int]:
     is_packed, starts, entries, n_entries, rows, n_rows, buffer, owners = chosen
     size = 0
     while place < n_rows and size < _BATCH:
-        row, soon = rows[place], rows[min(place + 24, n_rows - 1)]
+        row, later_row = rows[place], rows[min(place + _AHEAD, n_rows - 1)]
         if is_packed:
-            ahead, start, stop = at(entries, soon), row + 1, row + 1 + entries[row]
+            start, stop = row + 1, row + 1 + entries[row]
+            ahead = at(entries, later_row)
         else:
-            prefetch(at(starts, rows[min(place + 48, n_rows - 1)]))
-            ahead, start, stop = at(entries, starts[soon]), starts[row], starts[row + 1]
+            start, stop = starts[row], starts[row + 1]
+            ahead = at(entries, starts[later_row])
+            prefetch(at(starts, rows[min(place + 2 * _AHEAD, n_rows - 1)]))
         prefetch(ahead)
         prefetch(at(ahead, BLOCK))
         if stop + BLOCK <= n_entries:
@@ -65,8 +77,10 @@ def _gather(chosen: Chosen, place: int) -> tuple[int, int]:
                 fill_block(at(owners, size + offset), place)
         else:
             for offset in range(stop - start):
-                buffer[size + offset], owners[size + offset] = entries[start + offset], place
-        place, size = place + 1, size + stop - start
+                buffer[size + offset] = entries[start + offset]
+                owners[size + offset] = place
+        size += stop - start
+        place += 1
     return place, size
 
 
@@ -96,12 +110,15 @@ def count_columns(chosen: Chosen, n_columns: int, counts: Pointer, seen: Pointer
                 counts[buffer[entry]] += 1
         else:
             for entry in range(size):
-                count = counts[buffer[entry]]
-                counts[buffer[entry]], seen[n_seen] = count + 1, buffer[entry]
+                column = buffer[entry]
+                count = counts[column]
+                counts[column] = count + 1
+                seen[n_seen] = column
                 n_seen += count == 0
-    for column in range(n_columns * sweeps):
-        seen[n_seen] = column
-        n_seen += counts[column] > 0
+    if sweeps:
+        for column in range(n_columns):
+            seen[n_seen] = column
+            n_seen += counts[column] > 0
     return n_seen
 
 
@@ -122,55 +139,58 @@ def set_bits(
 
 @step
 def pack_rows(
-    chosen: Chosen, new_column: Pointer, entries: Pointer, next_place: Pointer, holders: Pointer
+    chosen: Chosen, new_column: Pointer, entries: Pointer, next_place: Pointer, tid_lists: Pointer
 ) -> None:
-    """Pack the rows in their new columns, and list the rows that hold each column.
+    """Pack the rows in their new columns, and make each column's tid-list: the rows that hold it.
 
     `next_place` goes from the start of each column's list to its end.
     """
-    place, last, start, owner = 0, -1, 0, -1
+    place, owner = 0, -1
+    row_start, last = 0, -1  # Where the current row's length is, and the last entry written.
     while place < chosen.n_rows:
         place, size = _gather(chosen, place)
         for entry in range(_rename(chosen, size, new_column)):
-            column, is_first = chosen.buffer[entry], chosen.owners[entry] != owner
-            start += (last + 1 - start) * is_first
-            last, owner = last + 1 + is_first, chosen.owners[entry]
-            entries[start], entries[last] = last - start, column
-            _append(next_place, holders, column, start)
+            column = chosen.buffer[entry]
+            starts_row = chosen.owners[entry] != owner
+            owner = chosen.owners[entry]
+            row_start += (last + 1 - row_start) * starts_row  # A branch would be mispredicted.
+            last += 1 + starts_row
+            entries[row_start] = last - row_start
+            entries[last] = column
+            _append(next_place, tid_lists, column, row_start)
 
 
 @step
-def bring_near(chosen: Chosen, copy: Pointer, room: int) -> Chosen:
+def copy_together(chosen: Chosen, cache: Array, buffer: Array) -> Chosen:
     """Packed rows, copied side by side if they fit, so that a second pass finds them in cache."""
-    rows, entries, size = copy, at(copy, chosen.n_rows), 0
+    rows, entries = at(cache, 0), at(cache, chosen.n_rows)
+    size, room = 0, len(cache) - chosen.n_rows
     for place in range(chosen.n_rows):
         ahead = at(chosen.entries, chosen.rows[min(place + 32, chosen.n_rows - 1)])
         prefetch(ahead)
         prefetch(at(ahead, BLOCK - 1))
         start = chosen.rows[place]
         n_ints = chosen.entries[start] + 1
-        if (
-            chosen.n_rows + size + n_ints + BLOCK > room
-            or start + n_ints + BLOCK > chosen.n_entries
-        ):
+        if size + n_ints + BLOCK > room or start + n_ints + BLOCK > chosen.n_entries:
             return chosen
         for offset in range(0, n_ints, BLOCK):
             copy_block(at(entries, size + offset), at(chosen.entries, start + offset))
-        rows[place], size = size, size + n_ints
-    source = True, chosen.starts, entries, room - chosen.n_rows
-    return Chosen(*source, rows, chosen.n_rows, chosen.buffer, chosen.owners)
+        rows[place] = size
+        size += n_ints
+    return choose_packed(chosen.starts, entries, room, rows, chosen.n_rows, buffer)
 
 
 @inline
-def _append(next_place: Pointer, holders: Pointer, column: int, row: int) -> None:
+def _append(next_place: Pointer, tid_lists: Pointer, column: int, row: int) -> None:
     place = next_place[column]
-    holders[place], next_place[column] = row, place + 1
-    prefetch(at(holders, place + 16))
+    tid_lists[place] = row
+    next_place[column] = place + 1
+    prefetch(at(tid_lists, place + 16))
 
 
 @kernel
-def index_baskets(indptr: Array, indices: Array, next_place: Array, holders: Array) -> None:
+def index_baskets(indptr: Array, indices: Array, next_place: Array, tid_lists: Array) -> None:
     """List the baskets that hold each item. `next_place` goes from each list's start to its end."""
     for basket in range(len(indptr) - 1):
         for entry in range(indptr[basket], indptr[basket + 1]):
-            _append(at(next_place, 0), at(holders, 0), at(indices, 0)[entry], basket)
+            _append(at(next_place, 0), at(tid_lists, 0), at(indices, 0)[entry], basket)

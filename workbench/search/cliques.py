@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from workbench.arrays import Array, offsets, sorted_positions
-from workbench.kernels.bron_kerbosch import find_cliques
+from workbench.kernels.bron_kerbosch import Graph, Workspace, find_cliques
 from workbench.patterns import Rows, Sets
 from workbench.search.collective_sets import Collective
 from workbench.search.collectors import (
@@ -15,8 +15,8 @@ from workbench.search.collectors import (
     Chunk,
     Collector,
     Shape,
+    expand,
     keep_all,
-    spell_out,
 )
 from workbench.search.levelwise import Lattice
 from workbench.search.query import UNBOUNDED
@@ -38,11 +38,12 @@ class Cliques(Collective):
         self._shape = Shape(self.query.shortest, self.query.longest, n_vertices)
         for pairs in islice(self.grow(), 1, 2):
             one, other = 2 * pairs.links[:, 1].astype(np.int64), pairs.literals.astype(np.int64)
+            # Each pair is an edge in both directions, and so is its mirror image.
             tails = np.concatenate([one, other, one ^ 1, other ^ 1])
             heads = np.concatenate([other, one, other ^ 1, one ^ 1])
             order = sorted_positions(tails, heads)
-            self._starts = offsets(np.bincount(tails, minlength=n_vertices))
-            self._neighbours, self._edges = heads[order], (tails * n_vertices + heads)[order]
+            self._graph = Graph(offsets(np.bincount(tails, minlength=n_vertices)), heads[order])
+            self._edges = (tails * n_vertices + heads)[order]
             self._strengths = np.tile(pairs.columns["level"], 4)[order]
             self._found = keep_all(self._shape, self.query.limit, self._search)
         self.n_listed = int(sum(chunk.n_sets for chunk in self._found))
@@ -51,33 +52,28 @@ class Cliques(Collective):
         return self
 
     def _search(self, collector: Collector) -> None:
-        next_root, degree = np.zeros(1, np.int64), int(np.diff(self._starts).max())
+        next_root, degree = np.zeros(1, np.int64), int(np.diff(self._graph.starts).max())
 
         def work() -> Iterator[None]:
-            state, place_of = np.zeros(1, np.int64), np.full(len(self.code_of), -1)
-            path = np.empty(degree + 2, np.int64)
-            words = np.empty((4 * degree + 12) * (degree // 64 + 1), np.int64)
+            space = Workspace(
+                depth=np.zeros(1, np.int64),
+                path=np.empty(degree + 2, np.int64),
+                place_of=np.full(len(self.code_of), -1),
+                words=np.empty((4 * degree + 12) * (degree // 64 + 1), np.int64),
+            )
             out, finished = np.empty(CHUNK_INTS + degree, np.int32), False
             while not finished:
-                arrays = (
-                    self._starts,
-                    self._neighbours,
-                    next_root,
-                    state,
-                    place_of,
-                    path,
-                    words,
-                    out,
-                )
-                n_cliques, n_written, finished = find_cliques(*arrays, SLICE_WORK)
-                collector.add(Chunk(out[:n_written].copy(), n_cliques, n_cliques))
+                found = find_cliques(self._graph, next_root, space, out, SLICE_WORK)
+                n_cliques, n_items, n_written, finished = found
+                collector.add(Chunk(out[:n_written].copy(), n_cliques, n_items, n_cliques))
                 yield
 
         workers = [work() for _ in range(self.query.threads)]
         drive(workers, "Mining", lambda: next_root[0] / len(self.order))
 
     def rows(self) -> Rows:
-        cliques = spell_out(Shape(1, UNBOUNDED, self._shape.n_items), self._found).sides["itemset"]
+        any_length = self._shape._replace(shortest=1, longest=UNBOUNDED)
+        cliques = expand(any_length, self._found).sides["itemset"]
         parts = [Rows({"itemset": Sets.from_lists([])}, {"level": np.empty(0)})]
         for _, literals in cliques.by_length():
             literals = literals[self.query.admits(Sets.from_matrix(self.code_of[literals]))]
@@ -85,10 +81,10 @@ class Cliques(Collective):
         return Rows.concatenate(parts)
 
     def _weakest(self, cliques: Array) -> Array:
+        """The strength of each clique's weakest pair."""
         level = np.full(len(cliques), np.inf)
         for position in range(1, cliques.shape[1]):
             edges = cliques[:, [position]] * np.int64(len(self.code_of)) + cliques[:, :position]
-            level = np.minimum(
-                level, self._strengths[np.searchsorted(self._edges, edges)].min(axis=1)
-            )
+            strengths = self._strengths[np.searchsorted(self._edges, edges)]
+            level = np.minimum(level, strengths.min(axis=1))
         return level

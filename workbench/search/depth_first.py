@@ -1,24 +1,44 @@
 """Plans a depth-first search, and runs it on threads."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, singledispatch
-from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.kernels import conditional_database as tables
-from workbench.kernels.eclat import CACHED_INTS, GOAL, PROGRESS, RECORD_STEPS, search
+from workbench.kernels.conditional_database import (
+    CLOSED,
+    FREQUENT,
+    MAXIMAL,
+    NEVER,
+    Table,
+    build_top,
+)
+from workbench.kernels.eclat import RECORD_STEPS, eclat
 from workbench.kernels.machine import aligned_words
 from workbench.kernels.projection import new_buffer
-from workbench.search.collectors import CHUNK_INTS, SLICE_WORK, Chunk, Collector, Shape, keep_all
+from workbench.kernels.records import new_records
+from workbench.kernels.row_extension import CACHED_INTS
+from workbench.kernels.search_state import Goal, Job, Progress, RowSpace, Stack
+from workbench.search.collectors import (
+    CHUNK_INTS,
+    SLICE_WORK,
+    Chunk,
+    Collector,
+    Cutoff,
+    Shape,
+    keep_all,
+)
 from workbench.search.query import Query
 from workbench.threads import drive
 from workbench.transactions import Transactions
 
-_FAMILIES = {"frequent": tables.FREQUENT, "closed": tables.CLOSED, "maximal": tables.MAXIMAL}
-_ARENA = 1 << 17
+_FAMILIES = {"frequent": FREQUENT, "closed": CLOSED, "maximal": MAXIMAL}
+_FIRST_ARENA_SIZE = 1 << 17
+_FIRST_SELECTIVE_WORK = 10_000
+_PART_SIZES = 32, 64, 128  # Items in the parts of the data on which the limit is checked.
 
 
 @dataclass(frozen=True)
@@ -45,13 +65,15 @@ def plan_search(query: Query, any_of: tuple[int, ...] = ()) -> Plan:
     order = np.argsort(-counts, kind="stable")[::-1]
     order = order[counts[order] >= query.least_count]
     is_excluded = np.isin(order, query.exclude)
+    # Closed and maximal sets are still judged against the excluded items.
     excluded = order[is_excluded] if query.family != "frequent" else order[:0]
     roots = order = order[~is_excluded]
-    if leaders := query.include or any_of:
-        leads = np.isin(order, leaders)
-        roots, order = order[leads], np.concatenate([order[leads], order[~leads]])
-        if query.include:
-            roots = roots[: int(len(roots) == len(query.include))]
+    if needed := query.include or any_of:
+        is_needed = np.isin(order, needed)
+        roots = order[is_needed]
+        order = np.concatenate([roots, order[~is_needed]])
+    if query.include:  # The first is the root of every set, unless one of them is too rare.
+        roots = roots[:1] if len(roots) == len(query.include) else roots[:0]
     order = np.concatenate([excluded, order])
     shape = Shape(max(query.shortest, len(query.include)), query.longest, len(order))
     return Plan(query.family, query.least_count, shape, order, len(excluded), roots, query.include)
@@ -60,11 +82,36 @@ def plan_search(query: Query, any_of: tuple[int, ...] = ()) -> Plan:
 def find_all(query: Query, plan: Plan) -> list[Chunk]:
     """Every set of the plan, in compact form."""
     search = partial(run_search, query.db, plan, threads=query.threads)
-    return keep_all(plan.shape, query.limit, search)
+    return keep_all(plan.shape, query.limit, search, partial(_check_limit_on_parts, query, plan))
+
+
+def _check_limit_on_parts(query: Query, plan: Plan) -> None:
+    """Raise `Overflow` if a few items alone give more closed or maximal sets than the limit.
+
+    Cutting the data down to some items, or to the baskets that hold some others, never adds to
+    the number of such sets. And with few items, each set costs far less to find.
+    """
+    db = query.db
+    if plan.family == "frequent" or query.is_constrained or not isinstance(db, Transactions):
+        return
+    commonest = plan.order[::-1].tolist()
+
+    def are_too_many(n_items: int) -> bool:
+        return db.count(db.decode(commonest[:n_items])) < plan.min_count
+
+    # Sets are most numerous where about half of the free items fit in one.
+    n_fitting = bisect_left(range(len(commonest)), True, key=are_too_many)
+    for n_free in _PART_SIZES:
+        if 4 * n_free > len(commonest):
+            return
+        n_fixed = max(n_fitting - n_free // 2, 0)
+        free = np.array(commonest[n_fixed : n_fixed + n_free][::-1])
+        part = replace(plan, order=free, roots=free, required=tuple(commonest[:n_fixed]))
+        run_search(db, part, Collector(plan.shape, query.limit), query.threads)
 
 
 @singledispatch
-def run_search(db: Any, plan: Plan, collector: Collector, threads: int) -> None:
+def run_search(db: object, plan: Plan, collector: Collector, threads: int) -> None:
     """Give the plan's sets to the collector. Each kind of database registers its own way."""
     raise ValueError(f"Mining needs baskets, and {db!r} holds none.")
 
@@ -75,64 +122,97 @@ def _search_here(db: Transactions, plan: Plan, collector: Collector, threads: in
     if plan.required:
         rows = rows[db.matches(db.decode(plan.required))]
         counts = db.take(rows).item_counts
-    useful = counts[plan.order] >= plan.min_count
-    order, n_excluded = plan.order[useful], np.count_nonzero(useful[: plan.n_excluded])
+    is_frequent = counts[plan.order] >= plan.min_count
+    items = plan.order[is_frequent]
     column_of = np.full(db.n_items, -1)
-    column_of[order] = np.arange(len(order))
+    column_of[items] = np.arange(len(items))
     # The commonest root goes first: its sets raise the floor soonest, and small roots end the run.
     roots = column_of[plan.roots[::-1]]
     roots = roots[roots >= 0]
     if not len(roots):
         return
 
-    family = _FAMILIES[plan.family]
-    top = np.zeros(1, tables.TABLE)
-    top["n_columns"] = top["n_slots"] = top["items"] = len(order)
-    top["n_excluded"], top["cursor"], top["merge_at"] = n_excluded, -1, tables.NEVER
-    columns = np.concatenate([counts[order] << 32 | np.arange(len(order)), order])
-    source = db.indptr, db.indices, rows, column_of, new_buffer(db.n_items), family
-    n_ints, n_words = tables.build_top(top, np.empty(0, np.int32), columns, *source)
-    ints, words = np.empty(n_ints, np.int32), _enlarged(columns, n_words)
-    tables.build_top(top, ints, words, *source)
+    tops, top = new_records(Table)
+    top.n_columns = top.n_slots = top.items = len(items)
+    top.n_excluded = int(np.count_nonzero(is_frequent[: plan.n_excluded]))
+    top.cursor, top.merge_at = -1, NEVER
+    keys_and_items = np.concatenate([counts[items] << 32 | np.arange(len(items)), items])
+    buffer, family = new_buffer(db.n_items), _FAMILIES[plan.family]
 
-    goal = np.array([(family, plan.min_count, plan.min_count, *plan.shape[:2])], GOAL)
-    may_omit = np.full(db.n_items, -(family == tables.FREQUENT))
+    def build(ints: Array, words: Array) -> tuple[int, int]:
+        return build_top(tops, ints, words, db.indptr, db.indices, rows, column_of, buffer, family)
+
+    n_ints, n_words = build(np.empty(0, np.int32), keys_and_items)
+    top_ints, top_words = np.empty(n_ints, np.int32), _enlarged(keys_and_items, n_words)
+    build(top_ints, top_words)
+
+    may_omit = np.full(db.n_items, -1 if family == FREQUENT else 0)
     may_omit[list(plan.required)] = 0
-    next_root = np.zeros(1, np.int64)
-    shared = goal, roots, next_root, may_omit, ints, words
-    workers = [_work(shared, top, collector) for _ in range(min(threads, len(roots)))]
-    drive(workers, "Mining", lambda: (next_root[0] - len(workers)) / len(roots))
+    job = Job(roots, np.zeros(1, np.int64), may_omit, top_words)
+    n_workers = min(threads, len(roots))
+    workers = [_Worker(plan, job, tops, top_ints).run(collector) for _ in range(n_workers)]
+    drive(workers, "Mining", lambda: (job.next_root[0] - n_workers) / len(roots))
 
 
-def _work(shared: tuple[Array, ...], top: Array, collector: Collector) -> Iterator[None]:
-    """One thread's share of a search, a slice at a time."""
-    goal, n_columns = shared[0], int(top["n_columns"][0])
-    progress, stack = np.zeros(1, PROGRESS), np.zeros(n_columns + 2, tables.TABLE)
-    stack[:1] = top
-    ints, words = np.empty(_ARENA, np.int32), aligned_words(_ARENA)
-    scratch = np.zeros((4, n_columns + 1), np.int64), new_buffer(n_columns)
-    near = np.empty(2 * CACHED_INTS if top["ints_end"][0] > CACHED_INTS else 0, np.int32)
-    chunk_ints = CHUNK_INTS + 2 * n_columns
-    out = np.empty(chunk_ints, np.int32)
-    # A selective collector should see the first sets early, while its floor is still low.
-    budget = 10_000 if collector.is_selective else SLICE_WORK
-    while not progress["finished"][0]:
-        if len(out) < chunk_ints // 2:
-            out = np.empty(16 * chunk_ints, np.int32)
-        goal["floor"] = max(goal["floor"][0], collector.floor)
-        progress["n_steps"] = 0
-        n_sets = search(
-            *shared, progress, stack, ints, words, *scratch, near, out[:chunk_ints], budget
+class _Worker:
+    """One thread's share of a search, and the memory that it works in."""
+
+    def __init__(self, plan: Plan, job: Job, tops: Array, top_ints: Array) -> None:
+        n_columns = int(tops["n_columns"][0])
+        goals, self.goal = new_records(Goal)
+        self.goal.family, self.goal.min_count = _FAMILIES[plan.family], plan.min_count
+        self.goal.shortest, self.goal.longest = plan.shape.shortest, plan.shape.longest
+        progresses, self.progress = new_records(Progress)
+        tables, _ = new_records(Table, n_columns + 2)
+        tables[:1] = tops
+
+        self.job, self.chunk_ints = job, CHUNK_INTS + 2 * n_columns
+        words, path = aligned_words(_FIRST_ARENA_SIZE), np.zeros(n_columns + 1, np.int64)
+        self.stack = Stack(goals, progresses, tables, words, path)
+        self.row_space = RowSpace(
+            top_ints=top_ints,
+            ints=np.empty(_FIRST_ARENA_SIZE, np.int32),
+            by_column=np.zeros((3, n_columns + 1), np.int64),
+            buffer=new_buffer(n_columns),
+            cache=np.empty(2 * CACHED_INTS if len(top_ints) > CACHED_INTS else 0, np.int32),
         )
-        state = progress[0]
-        collector.add(Chunk(out[: state["n_written"]], n_sets, state["n_steps"] / RECORD_STEPS))
-        out = out[state["n_written"] :]
-        if state["ints_needed"] > len(ints):
-            ints = _enlarged(ints, 2 * state["ints_needed"])
-        if state["words_needed"] > len(words):
-            words = _enlarged(words, 2 * state["words_needed"])
-        budget = min(budget * 3 // 2, SLICE_WORK)
-        yield
+
+    def run(self, collector: Collector) -> Iterator[None]:
+        """Search a slice at a time, and yield after each."""
+        # A selective collector should see the first sets early, while its cutoff is still low.
+        budget = _FIRST_SELECTIVE_WORK if collector.is_selective else SLICE_WORK
+        out = np.empty(self.chunk_ints, np.int32)
+        while not self.progress.finished:
+            if len(out) < self.chunk_ints // 2:
+                out = np.empty(16 * self.chunk_ints, np.int32)
+            chunk = self._search(collector.cutoff, out[: self.chunk_ints], budget)
+            collector.add(chunk)
+            out = out[len(chunk.stream) :]
+            budget = min(budget * 3 // 2, SLICE_WORK)
+            yield
+
+    def _search(self, cutoff: Cutoff, out: Array, budget: int) -> Chunk:
+        goal, progress = self.goal, self.progress
+        if cutoff.floor < goal.min_count:
+            cutoff = Cutoff(goal.min_count)
+        goal.floor, goal.tie_length, goal.tie_item = cutoff
+        progress.n_steps = progress.n_written = progress.n_unchanged = 0
+        progress.n_sets = progress.n_items = 0
+        self._make_room()
+        eclat(self.job, self.stack, self.row_space, out, budget)
+        effort = progress.n_steps / RECORD_STEPS
+        return Chunk(out[: progress.n_written], progress.n_sets, progress.n_items, effort)
+
+    def _make_room(self) -> None:
+        """Enlarge an arena that the last slice found too small, and tell the search their sizes."""
+        ints, words, progress = self.row_space.ints, self.stack.words, self.progress
+        if progress.ints_needed > len(ints):
+            ints = _enlarged(ints, 2 * progress.ints_needed)
+            self.row_space = self.row_space._replace(ints=ints)
+        if progress.words_needed > len(words):
+            words = _enlarged(words, 2 * progress.words_needed)
+            self.stack = self.stack._replace(words=words)
+        progress.ints_needed, progress.words_needed = len(ints), len(words)
 
 
 def _enlarged(arena: Array, size: int) -> Array:
