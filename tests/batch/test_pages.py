@@ -2,9 +2,11 @@
 
 import csv
 import shutil
+import subprocess
 import sys
 from contextlib import chdir
 
+import numpy as np
 import pytest
 from batches import batch, notebook
 from browser import browser, offline_page  # noqa: F401
@@ -35,6 +37,7 @@ LONE = """
     article.say(r"$$" + " + ".join(["x^2"] * 12) + "$$")
     rules = {
         "rule": [("wholemeal bread", f"item{n:03}") for n in range(958)],
+        "then": [("strawberry jam",)] * 958,
         "note": ["=1+1", "</script>"] * 479,
         "pair_lift": [n / 7 for n in range(958)],
         **{f"measurement_{k}": range(958) for k in range(6)},
@@ -110,9 +113,9 @@ def test_filter_sort_and_download_reach_every_row_from_the_page_alone(mailed):
         mailed.get_by_role("button", name="Download 58 rows").click()
     with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
         heading, *rows = csv.reader(file)
-    assert heading[:3] == ["rule", "note", "Times chance"]
-    assert [float(row[2]) for row in rows] == [n / 7 for n in range(957, 899, -1)]
-    assert [row[1] for row in rows[:2]] == ["</script>", "'=1+1"]
+    assert heading[:4] == ["rule", "then", "note", "Times chance"]
+    assert [float(row[3]) for row in rows] == [n / 7 for n in range(957, 899, -1)]
+    assert [row[2] for row in rows[:2]] == ["</script>", "'=1+1"]
     mailed.get_by_role("button", name="Show all 58").click()
     assert len(column(mailed, 1)) == 58
 
@@ -131,18 +134,20 @@ def test_on_a_phone_what_is_cut_says_so_and_rows_keep_their_names(mailed):
     expect(mailed.locator(".hint:visible")).to_have_count(2)
     assert mailed.evaluate("document.documentElement.scrollWidth") == 390
     mailed.locator(".wb-scroll").evaluate("box => box.scrollLeft = box.scrollWidth")
-    for cell in (mailed.locator("td").first, mailed.locator("td").last):
-        box = cell.bounding_box()
-        assert box["x"] >= 0 and box["x"] + box["width"] <= 390
+    first, second, last = (mailed.locator("td").nth(n).bounding_box() for n in (0, 1, -1))
+    edges = [x for box in (first, second, last) for x in (box["x"], box["x"] + box["width"])]
+    assert min(np.diff([0, *edges, 390])) > -1
 
 
-def test_on_paper_a_wide_table_fits_and_can_repeat_its_headings(mailed):
-    mailed.evaluate("dispatchEvent(new Event('beforeprint'))")
-    mailed.emulate_media(media="print")
-    mailed.set_viewport_size({"width": 680, "height": 1000})
-    assert mailed.evaluate("document.documentElement.scrollWidth") == 680
-    expect(mailed.locator(".wb-scroll")).to_have_css("overflow", "visible")
-    expect(mailed.locator("output")).to_be_visible()
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
+def test_on_paper_every_sheet_has_every_column_and_its_heading(mailed):
+    mailed.get_by_role("searchbox").fill("item1")
+    mailed.get_by_role("button", name="Show all 100").click()
+    text = subprocess.check_output(["pdftotext", "-", "-"], input=mailed.pdf(format="A4")).decode()
+    assert "100 of 958 rows match." in text
+    sheets = [sheet for sheet in text.split("\f") if "item1" in sheet]
+    assert len(sheets) > 1
+    assert all("measurement_5" in sheet for sheet in sheets)
 
 
 def test_pages_name_their_run_and_link_to_each_other(swept):
