@@ -2,8 +2,7 @@ title: Collective itemsets and itemset summaries, put to the test
 description: >-
   The experiments and examples of Aggarwal and Yu's "A New Framework for Itemset Generation" and of
   Zaki and Meira's "Summarizing Itemsets", at full size, and the questions that they leave open.
-  Nothing is tuned to match the sources. The claims are in our words, and some go further than the
-  sources do, to find where they stop holding.
+  Each claim is in our words and names its source. Verdicts on the paper follow its text as written.
 runs:
   - notebook: 00-start-here
   - notebook: 01-impurity-by-corruption
@@ -16,3 +15,4 @@ runs:
   - notebook: 08-summaries
   - notebook: 09-unstated-choices
   - notebook: 10-case-study
+  - notebook: 12-contest

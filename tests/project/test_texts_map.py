@@ -36,9 +36,8 @@ def test_what_a_row_names_exists(row):
     for number in notebooks:
         assert list(ROOT.glob(f"notebooks/{number}-*.ipynb")), number
     for file, test in (name.split("::") for name in tests):
-        assert f"\ndef {test}(" in (next(ROOT.glob(f"tests/*/{file}.py"))).read_text(
-            encoding="utf-8"
-        )
+        path = next(ROOT.glob(f"tests/**/{file}.py"))
+        assert f"\ndef {test}(" in path.read_text(encoding="utf-8")
 
 
 def test_the_map_has_no_gap():

@@ -8,13 +8,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from notebook_cells import code_cells
 
 import workbench as wb
 from workbench.measures.derivation import cell_counts
-from workbench.studies import conjecture, examples, impurity
+from workbench.scoring import impurity
+from workbench.studies import conjecture, examples, paper
 from workbench.studies.examples import from_letters
-from workbench.studies.final_pass import exact, trace, with_and_without
+from workbench.studies.final_pass import exact, with_and_without
 from workbench.studies.tables import measured, measured_rules
+from workbench.studies.verdicts import agrees
 
 five_items = st.lists(st.sets(st.sampled_from("abcde")), max_size=10).map(
     lambda baskets: wb.load([*baskets, set("abcde")])
@@ -134,12 +137,20 @@ def test_the_conjecture_and_both_theorems_fail_for_five_items():
     assert pairs["greatest violation ratio"] < 1 < whole["greatest violation ratio"]
 
 
+@pytest.fixture(scope="module")
+def figure_1():
+    """The functions on the page of notebook 03."""
+    names = {"wb": wb, "combinations": combinations}
+    exec(next(cell.source for cell in code_cells("03") if "def join" in cell.source), names)
+    return names["one_pass"], names["final_pass"]
+
+
 @given(five_items, st.sampled_from([1.1, 1.5, 2]))
-def test_figure_1_gives_what_the_miner_gives(db, level):
-    steps = trace(db, level)
-    for column, verify in (("one_pass", False), ("final", True)):
-        expected = set(wb.collective(db, level=level, verify=verify))
-        assert set(steps["itemset"][steps[column].astype(bool)]) == expected
+def test_figure_1_gives_what_the_miner_gives(figure_1, db, level):
+    one_pass, final_pass = figure_1
+    reported = one_pass(db, level)
+    assert set(reported) == set(wb.collective(db, level=level, verify=False))
+    assert set(final_pass(db, level, reported)) == set(wb.collective(db, level=level))
 
 
 @given(five_items)
@@ -157,15 +168,18 @@ def test_bounds_reject_the_counter_example_without_counting_it():
 
 
 def test_figures_2_and_3_in_small():
-    runs = impurity.sweep(30_000, [0, 0.2, 0.5], [500, 2000], seeds=[0])
-    shares = runs.set_index(["ranking", "size", "corruption"])["impure"].sort_index()
-    assert not shares["collective strength"].any()
-    assert (
-        0
-        == shares["support", 2000, 0]
-        < shares["support", 2000, 0.2]
-        < shares["support", 2000, 0.5]
-    )
+    clean = wb.quest(30_000)
+    noisy = [wb.corrupt(clean, corruption) for corruption in (0, 0.2, 0.5)]
+    none, some, most = (impurity(wb.frequent(db, top=2000, min_length=2)) for db in noisy)
+    assert 0 == none < some < most
+    assert impurity(wb.collective(noisy[-1], top=2000)) == 0
+
+
+def test_the_closest_reading_gives_the_two_numbers_of_figure_3():
+    clean = wb.quest(noise_mode="keep", noise_variance=0.01)
+    for corruption, reported in paper.IMPURITY.items():
+        found = wb.frequent(wb.corrupt(clean, corruption), top=paper.TOP, min_length=2)
+        assert agrees(impurity(found), reported)
 
 
 def test_table_5_in_small():

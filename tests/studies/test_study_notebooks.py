@@ -1,46 +1,112 @@
-"""Away from their defaults, the notebooks run to the end, and report claims that fail."""
+"""Away from their defaults, the notebooks run to the end and say only what they found."""
 
-import json
-from pathlib import Path
+import re
 
 import pytest
 import yaml
+from notebook_cells import NOTEBOOKS, run_cells
 
-from workbench.batch import run_notebook
-
-ROOT = Path(__file__).parents[2]
-FILE = "a file of four baskets"
 SMALL = {"n_baskets": 300, "seeds": [7]}
 
 
-def test_the_paper_batch_runs_the_numbered_notebooks():
-    batch = yaml.safe_load((ROOT / "experiments" / "paper.yaml").read_text(encoding="utf-8"))
+def run(number, **parameters):
+    page = run_cells(number, **parameters)
+    assert not re.search(r"\b(nan|None)\b", page.text)
+    return page
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "shop.dat").write_text("1 2 3\n1 2\n3 4\n4\n")
+    return str(tmp_path / "shop.dat")
+
+
+def test_the_paper_batch_runs_the_notebooks_on_the_texts():
+    batch = yaml.safe_load((NOTEBOOKS.parent / "experiments/paper.yaml").read_text("utf-8"))
     listed = {run["notebook"] for run in batch["runs"]}
-    assert listed >= {path.stem for path in ROOT.glob("notebooks/0*.ipynb")} | {"10-case-study"}
+    assert listed >= {path.stem for path in NOTEBOOKS.glob("0*.ipynb")} | {"12-contest"}
+
+
+def test_the_tour_of_four_baskets(path):
+    assert "4 baskets and 4 items" in run("00", path=path).text
+
+
+def test_figure_3_with_a_short_list_is_undecided():
+    page = run("01", **SMALL, top=50, corruptions=[0.25, 0.03])
+    assert page.verdicts == [None] * 4
+    assert "lists of the best 50," in page.text
+
+
+def test_figure_2_without_noise_is_undecided():
+    page = run("02", **SMALL, sizes=[20, 10], further=[], corruption=0)
+    assert page.verdicts == [None] * 4
+    assert "from 0.0% of the first 10 to 0.0% of the first 20." in page.text
+
+
+def test_table_5_past_the_limit_is_undecided():
+    page = run("03", **SMALL, levels=[1.001], limit=100, small_case="milk,bread milk,bread beer")
+    assert page.verdicts == [None] * 4
+    assert "left out: 2." in page.text
+    assert page.names["right"] == [("bread", "milk")]
 
 
 @pytest.mark.parametrize(
-    ("number", "parameters", "verdicts"),
+    ("parameters", "expected"),
     [
-        ("00", {"path": FILE}, []),
-        ("01", SMALL | {"top": 50, "corruptions": [0.2]}, [None, True, None, None]),
-        ("02", SMALL | {"sizes": [10, 20], "further": [40], "corruption": 0}, [False, True]),
-        ("03", SMALL | {"levels": [50], "small_case": "a a"}, [True, True, None]),
-        ("04", {"baskets": "XY XYZ Z"}, [None] * 4),
-        ("05", {"do_both": 2900, "baskets": "X Y Z", "level": 5}, [False, False, True, False]),
-        (
-            "07",
-            {"path": FILE, "n_baskets": 30, "n_trials": 5, "sizes": [9], "settle_size": 9},
-            None,
-        ),
-        ("08", {"path": FILE, "supports": [1]}, [True]),
+        ({"baskets": "milk,bread milk,beer", "min_count": 1}, "sup(beer, milk) is in [1, 1]"),
+        ({"baskets": "tea; tea, jam", "min_count": 9}, "No itemset is in 9 baskets"),
     ],
 )
-def test_other_parameters(tmp_path, number, parameters, verdicts):
-    if "path" in parameters:
-        (tmp_path / "shop.dat").write_text("1 2 3\n1 2\n3 4\n4\n")
-        parameters = parameters | {"path": str(tmp_path / "shop.dat")}
-    notebook = next(ROOT.glob(f"notebooks/{number}-*.ipynb"))
-    page = run_notebook(notebook, parameters, tmp_path / "run")
-    claims = json.loads((page.parent / "manifest.json").read_text(encoding="utf-8"))["claims"]
-    assert verdicts is None or [claim["holds"] for claim in claims] == verdicts
+def test_the_chapter_on_a_teachers_baskets(parameters, expected):
+    page = run("04", **parameters)
+    assert page.verdicts == [None] * 4
+    assert expected in page.text
+    assert "Figure" not in page.text and "left out" not in page.text
+
+
+def test_a_cut_lattice_says_so_and_keeps_the_maximal_set():
+    page = run("04", baskets="ABCDEFG", min_count=1, three_items="AB", worked=[])
+    assert "cut to 100 of the 127" in page.text
+    assert tuple("ABCDEFG") in page.names["drawn"]
+
+
+def test_the_papers_examples_with_other_numbers_are_undecided():
+    page = run("05", do_both=2900, baskets="a,b b,c c", level=5, together_percent=1)
+    assert page.verdicts == [None, None, True, None]
+    assert "paper's" not in page.text
+
+
+def test_planted_pairs_in_sparse_data_decide_nothing_about_dense_data():
+    page = run("06", **SMALL, densities=[0.02], n_items=8, n_planted=2, noise=1)
+    assert page.verdicts == [None] * 3
+
+
+def test_the_conjecture_on_a_small_file(path):
+    page = run("07", path=path, n_baskets=30, n_trials=20, sizes=[9], settle_size=9)
+    assert page.verdicts[:3] == [True, False, False]
+    assert "your file" in page.text and "households" not in page.text
+
+
+def test_summaries_stop_at_the_limit(path):
+    page = run("08", path=path, supports=[0.25, 0.5, 1], limit=6)
+    assert page.verdicts == [True, False]
+    assert "At support 0.25, the loaded data passes the limit" in page.text
+
+
+def test_a_small_inquiry_is_undecided():
+    page = run("09", **SMALL, top=100, limit=100, stated={}, unstated={"n_items": [20]})
+    assert page.verdicts == [None] * 7
+    assert "Of 2 readings" in page.text and "said to drop" not in page.text
+
+
+def test_scaling_on_one_size_and_one_worker():
+    page = run("11", sizes=[3000], workers=[1], partition_size=1000, level=3, min_support=0.02)
+    assert page.verdicts == [True]
+    assert "times as" not in page.text
+
+
+def test_a_contest_on_a_small_file(path):
+    planting = {"n_positive": 2, "n_items": 8}
+    page = run("12", **SMALL, top=3, pool=50, planting=planting, corruption=0, path=path)
+    assert len(page.names["runs"]) == len(page.names["methods"])
+    assert "Complete Journey" not in page.text

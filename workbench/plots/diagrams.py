@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
 
 from matplotlib.patches import Circle, Rectangle
 
-from workbench.labels import Label, Not
+from workbench.labels import Items, Label, Not
 from workbench.measures.derivation import Bounds, cell_counts, itemset_name
 from workbench.plots.hasse import Node, draw_lattice
 from workbench.plots.style import (
@@ -36,7 +35,7 @@ _REGIONS = {
 }
 
 
-def partition(db: Transactions, items: Any) -> Plot:
+def partition(db: Transactions, items: Items) -> Plot:
     """A Venn diagram of three items, with the count of each region (Figure 6.2)."""
     labels = db.decode(db.encode(items))
     if len(labels) != 3:
@@ -53,7 +52,9 @@ def partition(db: Transactions, items: Any) -> Plot:
     for cell, (x, y) in _REGIONS.items():
         region = [label if holds else Not(label) for label, holds in zip(labels, cell, strict=True)]
         region.sort(key=lambda label: isinstance(label, Not))
-        text = f"{itemset_name(region)}\n" * named + f"{cells[cell]:,}"
+        text = f"{cells[cell]:,}"
+        if named:
+            text = f"{itemset_name(region)}\n{text}"
         axes.text(x, y, text, ha="center", va="center", size=10, color=INK)
     axes.set(xlim=(-2.65, 2.65), ylim=(-2.3, 2.0), aspect="equal")
     axes.set_axis_off()

@@ -1,1 +1,1 @@
-"""What the shipped notebooks compute, so that they hold no algorithm of their own."""
+"""The data, published values, figures and long calculations that the shipped notebooks use."""

@@ -3,8 +3,10 @@
 from workbench.measures.derivation import itemset_name
 from workbench.results import Itemsets
 
+AUTHORS = "Zaki and Meira"
 BASKETS = "ABDE BCE ABDE ABCE ABCDE BCD"
 MIN_COUNT = 3
+WORKED = ["A", "AB", "ABDE"]
 REPORTED = {
     "frequent": "19 in number",
     "closed": "B, BC, BD, BE, ABE, BCE, ABDE",
@@ -16,8 +18,7 @@ REPORTED = {
 
 def written(found: Itemsets) -> str:
     """A result as the chapter lists it: shortest first, with bounds if it has them."""
-    rows = sorted(
-        found.to_frame().to_dict("records"), key=lambda r: (len(r["itemset"]), r["itemset"])
-    )
+    rows = found.to_frame().to_dict("records")
+    rows.sort(key=lambda row: (len(row["itemset"]), row["itemset"]))
     bounds = "[{lower}, {upper}]" if "lower" in found.columns else ""
     return ", ".join(itemset_name(row["itemset"]) + bounds.format(**row) for row in rows)

@@ -1,30 +1,33 @@
 """The paper's theorems and conjecture put to the test, and the chapter's bounds put to work."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations, compress, product
 
 import numpy as np
 import pandas as pd
 
+import workbench as wb
 from workbench.arrays import offsets
 from workbench.generate.streams import check_whole
 from workbench.labels import Label, Not
 from workbench.measures.derivation import Bounds
 from workbench.measures.strength import exact_strength
-from workbench.mine import collective, profile
 from workbench.studies.tables import measured
 from workbench.transactions import Transactions
 
 RATIOS = ("agreement_ratio", "violation_ratio", "strength")
-VERDICTS = ("odd: strength derived", "even: accepted", "even: rejected", "even: must be counted")
+DERIVED = "odd: strength derived"
+ACCEPTED = "even: accepted"
+REJECTED = "even: rejected"
+UNSETTLED = "even: must be counted"
 
 
 def weakest_by_length(db: Transactions) -> pd.DataFrame:
     """For each length, the worst of each ratio over all itemsets of a database of few items."""
     sets = [s for length in range(2, db.n_items + 1) for s in combinations(db.labels, length)]
-    values = measured(db, sets, *RATIOS)
+    values = wb.itemsets(sets, db).to_frame(RATIOS)
     worst = values.groupby(values["itemset"].map(len).rename("items")).agg(
         itemsets=("count", "size"),
         least_agreement_ratio=("agreement_ratio", "min"),
@@ -45,8 +48,10 @@ def random_trials(length: int, n_trials: int, n_baskets: int, seed: int) -> pd.D
     db = _side_by_side(length, n_trials, n_baskets, seed)
     groups = np.arange(db.n_items).reshape(n_trials, length).tolist()
     whole = measured(db, groups, *RATIOS)
-    mirror = measured(db, [map(Not, group) for group in groups], "strength")
-    pairs = measured(db, [pair for group in groups for pair in combinations(group, 2)], *RATIOS)
+    negated = [[Not(item) for item in group] for group in groups]
+    mirror = measured(db, negated, "strength")
+    all_pairs = [pair for group in groups for pair in combinations(group, 2)]
+    pairs = measured(db, all_pairs, *RATIOS)
     agreement, violation, strength = (pairs[r].to_numpy().reshape(n_trials, -1) for r in RATIOS)
     statements = {
         "Theorem 1": (whole["strength"].notna(), mirror["strength"] == whole["strength"]),
@@ -77,7 +82,7 @@ def levels_for(db: Transactions, sizes: Sequence[int]) -> list[float]:
 
     Where even the highest level gives more than a size, there is none for it.
     """
-    curve = profile(db, "collective", verify=False, limit=max(sizes))
+    curve = wb.profile(db, "collective", verify=False, limit=max(sizes))
     thresholds = map(curve.threshold_for, sizes)
     return list(dict.fromkeys(each["level"] for each in thresholds if "level" in each))
 
@@ -87,45 +92,51 @@ def settle(db: Transactions, level: float) -> pd.DataFrame:
 
     `low` and `high` bound its strength, and `strength` is the true value, for checking.
     """
-    counted = measured(db, collective(db, level=level, verify=False))
-    count = dict(zip(counted["itemset"], counted["count"].tolist(), strict=True))
+    candidates = wb.itemsets(wb.collective(db, level=level, verify=False), db).to_frame("strength")
+    count = dict(zip(candidates["itemset"], candidates["count"].tolist(), strict=True))
     count |= {(label,): n for label, n in zip(db.labels, db.item_counts.tolist(), strict=True)}
     count[()] = len(db)
     threshold = Fraction(str(level))
     rows = []
-    for itemset in counted["itemset"]:
-        if len(itemset) > 2:
-            low, strength, high = _strength_range(itemset, count)
-            verdict = (
-                0 if len(itemset) % 2 else 1 if low >= threshold else 2 if high < threshold else 3
-            )
-            rows.append((itemset, VERDICTS[verdict], float(low), float(strength), float(high)))
+    for itemset, strength in zip(candidates["itemset"], candidates["strength"], strict=True):
+        if len(itemset) < 3:
+            continue
+        low, high = _strength_range(itemset, count)
+        if len(itemset) % 2:
+            outcome = DERIVED
+        elif low >= threshold:
+            outcome = ACCEPTED
+        else:
+            outcome = REJECTED if high < threshold else UNSETTLED
+        rows.append((itemset, outcome, float(low), strength, float(high)))
     return pd.DataFrame(rows, columns=["itemset", "verdict", "low", "strength", "high"])
 
 
 def _strength_range(
-    itemset: Sequence[Label], count: dict[tuple[Label, ...], int]
+    itemset: Sequence[Label], count: Mapping[tuple[Label, ...], int]
 ) -> list[Fraction | float]:
-    """The least, true and greatest strength that the counts of the proper subsets allow."""
+    """The least and greatest strength that the counts of the proper subsets allow."""
     length, n = len(itemset), count[()]
-    subsets = (tuple(compress(itemset, mask)) for mask in product((0, 1), repeat=length))
-    cells = np.array([count[subset] for subset in subsets])
+    subsets = [tuple(compress(itemset, mask)) for mask in product((0, 1), repeat=length)]
+    # Inclusion-exclusion gives the cells of the partition, as if the set's own count were 0.
+    cells = np.array([count[subset] for subset in subsets[:-1]] + [0])
     for axis in range(length):
         halves = cells.reshape(2**axis, 2, -1)
         halves[:, 0] -= halves[:, 1]
     bounds = Bounds(itemset, cells.reshape((2,) * length))
-    violations = n - cells[0] - cells[-1]
+    violations = n - cells[0]
     # With the subsets' counts held, one more basket with all of the set means one more with none
     # of it if its length is even, and one fewer if it is odd.
     slope = 0 if length % 2 else -2
     item_counts = [count[item,] for item in itemset]
     return [
-        exact_strength(n, violations + slope * (possible - bounds.count), item_counts)
-        for possible in (bounds.lower, bounds.count, bounds.upper)
+        exact_strength(n, violations + slope * possible_count, item_counts)
+        for possible_count in (bounds.lower, bounds.upper)
     ]
 
 
 def tally(settled: pd.DataFrame) -> dict[str, int]:
     """How many candidates there are, and how many have each verdict."""
-    verdicts = Counter(settled["verdict"])
-    return {"candidates": len(settled)} | {verdict: verdicts[verdict] for verdict in VERDICTS}
+    seen = Counter(settled["verdict"])
+    outcomes = DERIVED, ACCEPTED, REJECTED, UNSETTLED
+    return {"candidates": len(settled)} | {outcome: seen[outcome] for outcome in outcomes}
