@@ -12,7 +12,7 @@ dependencies:
   - matplotlib-base>=3.9
   - nbconvert-core>=7.16
   - nbval>=0.11
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - numpy>=2.0
   - pandas>=2.2
   - papermill>=2.6

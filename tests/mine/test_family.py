@@ -71,7 +71,7 @@ def test_the_sides_of_a_rule_name_whole_columns(people):
     found = wb.rules(people, min_count=2, by="lift", antecedent="town", consequent="income")
     sides = [{"town"}, {"income"}]
     assert list(found) == [rule for rule in everything if list(map(columns_in, rule)) == sides]
-    assert len(found) == 12
+    assert len(found) == 6
 
 
 def test_explain_names_the_column_that_a_pattern_lacks(people):

@@ -33,10 +33,6 @@ def strengths(catalogue: Catalogue, sets: Sets, violations: Array) -> Array:
     return ratio_to_chance(n, count_of, sets, (n - violations, MIXED), (violations, AGREEING))
 
 
-def estimated_strengths(catalogue: Catalogue, sets: Array, violations: Array) -> Array:
-    return strengths(catalogue, Sets.from_matrix(sets), violations)
-
-
 def counts_by_code(catalogue: Catalogue) -> Array:
     """The count of each item, and at `~code` that of its absence."""
     return catalogue.counts_of(np.arange(2 * catalogue.n_items))

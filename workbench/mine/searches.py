@@ -16,7 +16,7 @@ from workbench.search.depth_first import find_all, plan_search, run_search
 from workbench.search.levelwise import Lattice, run_lattice
 from workbench.search.query import UNBOUNDED, Query
 
-_SLACK = 1 - 1e-9  # The scores of pairs are estimates.
+_SLACK = 1 - 1e-9  # Scores may be rounded.
 
 
 def find_depth_first(query: Query, origin: Origin) -> Itemsets:
@@ -64,7 +64,7 @@ class LevelWise:
         return Profile.of_scores(query, scores, self.threshold)
 
     def grow(self, query: Query) -> Lattice:
-        items = np.setdiff1d(np.arange(query.db.n_items), query.exclude)
+        items = np.flatnonzero(~np.isin(np.arange(query.db.n_items), query.exclude))
         ceilings = self._ceilings(query, items)
         for narrower, floor in self._narrower_queries(query, ceilings):
             grown = run_lattice(query.db, self.lattice(narrower, items[ceilings >= floor]))

@@ -14,7 +14,7 @@ from workbench.errors import TooManyPatterns
 from workbench.labels import set_text
 from workbench.loading import Source
 from workbench.measures import Strata, Within, chance_test
-from workbench.measures.strength import estimated_strengths, exact_strength, strengths
+from workbench.measures.strength import exact_strength, strengths
 from workbench.mine.advice import best_pattern, too_many
 from workbench.mine.family import Family, register
 from workbench.mine.question import Question, Reasons
@@ -111,11 +111,11 @@ class _ByLevel(LevelWise):
         return float(query.parameters.get("level", 1))
 
     def threshold_at(self, score: float) -> float:
-        return float(score) * (1 - 1e-9)  # The score may be an estimate.
+        return float(score) * (1 - 1e-9)  # The score is a rounded one.
 
     def pair_scores(self, query: Query, pairs: Array, counts: Array) -> Array:
         violations = query.db.item_counts[pairs].sum(axis=1) - 2 * counts
-        scores = estimated_strengths(query.db, pairs, violations)
+        scores = strengths(query.db, Sets.from_matrix(pairs), violations)
         if not query.parameters.get("negations"):
             return scores
         with np.errstate(divide="ignore"):
