@@ -20,7 +20,7 @@ from workbench.kernels.rule_splitting import (
 from workbench.measures import rule_measure
 from workbench.patterns import RULE_COUNTS, Rows, Sets
 from workbench.patterns.ranking import as_scores, rule_order
-from workbench.search.collectors import Best, Overflow, spell_out
+from workbench.search.collectors import Best, Overflow, expand
 from workbench.search.depth_first import find_all, plan_search, run_search
 from workbench.search.pool import Pool, with_absences, with_subsets
 from workbench.search.query import UNBOUNDED, Query, exact, share
@@ -88,9 +88,9 @@ class RuleSearch:
         n_sets = sum(chunk.n_sets for chunk in chunks)
         if n_sets > _LARGE_POOL and longest == UNBOUNDED and self.query.top is None:
             # If the shorter sets alone give too many rules, refuse before the rest fill memory.
-            n_items = sum(plan.shape.weigh(chunk, np.empty(0)) for chunk in chunks)
+            n_items = sum(chunk.n_items for chunk in chunks)
             self.split(self.pool_of_data(max(int(n_items / n_sets) - 2, 1)))
-        sides, columns = spell_out(plan.shape, chunks)
+        sides, columns = expand(plan.shape, chunks)
         sets, counts = sides["itemset"], columns["count"]
         has_all_subsets = not (any_of or query.include or skips_short)
         if self.max_negations:
