@@ -6,7 +6,6 @@ import subprocess
 import sys
 from contextlib import chdir
 
-import numpy as np
 import pytest
 from batches import batch, notebook
 from browser import browser, offline_page  # noqa: F401
@@ -135,8 +134,8 @@ def test_on_a_phone_what_is_cut_says_so_and_rows_keep_their_names(mailed):
     assert mailed.evaluate("document.documentElement.scrollWidth") == 390
     mailed.locator(".wb-scroll").evaluate("box => box.scrollLeft = box.scrollWidth")
     first, second, last = (mailed.locator("td").nth(n).bounding_box() for n in (0, 1, -1))
-    edges = [x for box in (first, second, last) for x in (box["x"], box["x"] + box["width"])]
-    assert min(np.diff([0, *edges, 390])) > -1
+    assert 0 <= first["x"] < second["x"] < 150
+    assert second["x"] + second["width"] + 100 < last["x"] + last["width"] <= 390
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")

@@ -1,11 +1,17 @@
 """How the number of patterns grows as a threshold falls."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from workbench.mine.thresholds import Profile
 from workbench.plots.parts import blank
 from workbench.plots.style import BLUE, Plot, as_text, label_axes, new_figure, set_scale
 from workbench.plots.wrong_input import described
+
+if TYPE_CHECKING:
+    from workbench.mine.thresholds import Profile
 
 _MOST_MARKERS = 60
 _AXIS_NAMES = {"min_count": "Least number of baskets (min_count)", "level": "Level"}
@@ -13,6 +19,8 @@ _AXIS_NAMES = {"min_count": "Least number of baskets (min_count)", "level": "Lev
 
 def profile_curve(profile: Profile) -> Plot:
     """The curve of `wb.profile`. The threshold gets looser to the right."""
+    from workbench.mine.thresholds import Profile  # No other plot waits for the miners to load.
+
     if not isinstance(profile, Profile):
         raise ValueError(
             f"profile_curve takes what wb.profile(db) gives, not {described(profile)}."
