@@ -22,13 +22,14 @@ from workbench.kernels.conditional_database import (
     schedule_merge,
 )
 from workbench.kernels.cubes import HEADER, cube_size, write_record
-from workbench.kernels.jit import inline, kernel
+from workbench.kernels.jit import inline, kernel, on_demand
 from workbench.kernels.machine import LOW_HALF, Pointer, at, claim
 from workbench.kernels.row_extension import extend_rows
 from workbench.kernels.search_state import (
     BUILT,
     NO_ROOM,
     PRUNED,
+    Goal,
     Job,
     RowSpace,
     Search,
@@ -69,7 +70,7 @@ def eclat(job: Job, stack: Stack, row_space: RowSpace, out: Array, budget: int) 
         count = _add_candidate(search, parent, table)
         if not _may_be_wanted(search, parent, table, count):
             outcome = PRUNED
-        elif _is_leaf(search, parent, table):
+        elif _is_leaf(search, parent, table, count):
             outcome = BUILT
         elif parent.width:
             outcome = extend_bitsets(search, parent, table, count)
@@ -80,7 +81,7 @@ def eclat(job: Job, stack: Stack, row_space: RowSpace, out: Array, budget: int) 
         _pass_candidate(search, parent)
 
         if outcome == BUILT:
-            _finish_table(search, at(job.may_omit, 0), parent, table)
+            _finish_table(search, at(job.may_omit, 0), parent, table, count)
             _report(search, table, count, at(out, progress.n_written))
             if _has_candidate(table) and table.length - table.n_optional < goal.longest:
                 schedule_merge(table, progress.work)
@@ -115,23 +116,33 @@ def _may_be_wanted(search: Search, parent: Table, table: Table, count: int) -> b
     longest_reachable = parent.length + parent.n_columns - parent.cursor
     if count < goal.floor or longest_reachable < goal.shortest:
         return False
-    n_required = table.length - table.n_optional
-    if count > goal.floor or n_required < goal.tie_length:
-        return True
-    if n_required == goal.tie_length:
-        place = table.length
-        while place:
-            place -= 1
-            if 0 <= search.path[place] <= goal.tie_item:
-                return True
+    n_free = _free_places(goal, table, count)
+    return n_free > 0 or (n_free == 0 and (count > goal.floor or _has_early_item(search, table)))
+
+
+@inline
+def _free_places(goal: Goal, table: Table, count: int) -> int:
+    """How many items a wanted set with this count may have besides the required ones."""
+    longest = goal.longest if count > goal.floor else min(goal.longest, goal.tie_length)
+    return longest - (table.length - table.n_optional)
+
+
+@inline
+def _has_early_item(search: Search, table: Table) -> bool:
+    """Whether a required item comes early enough in label order to win a tie at the floor."""
+    place = table.length
+    while place:
+        place -= 1
+        if 0 <= search.path[place] <= search.goal.tie_item:
+            return True
     return False
 
 
 @inline
-def _is_leaf(search: Search, parent: Table, table: Table) -> bool:
+def _is_leaf(search: Search, parent: Table, table: Table, count: int) -> bool:
     """Whether the new set needs no table: nothing can be added, and there is no closure to test."""
     is_last = parent.cursor + 1 == parent.n_columns
-    is_full = table.length - table.n_optional == search.goal.longest
+    is_full = _free_places(search.goal, table, count) == 0
     return search.goal.family == FREQUENT and (is_last or is_full)
 
 
@@ -144,13 +155,32 @@ def _pass_candidate(search: Search, parent: Table) -> None:
 
 
 @inline
-def _finish_table(search: Search, may_omit: Pointer, parent: Table, table: Table) -> None:
+def _finish_table(
+    search: Search, may_omit: Pointer, parent: Table, table: Table, count: int
+) -> None:
     """Start the cursor, and mark the perfect extensions that a frequent set may take or leave."""
     table.cursor, table.n_slots = table.n_columns - 1, table.n_columns
     for place in range(parent.length + 1, table.length):
         all_bits_if_optional = may_omit[search.path[place]]
         search.path[place] ^= all_bits_if_optional
         table.n_optional -= all_bits_if_optional
+    goal = search.goal
+    if count == goal.floor and table.length - table.n_optional + 1 == goal.tie_length:
+        _drop_losing_ties(search, parent, table)
+
+
+@on_demand
+def _drop_losing_ties(search: Search, parent: Table, table: Table) -> None:
+    """With room for one more item, leave out the new optional ones that would lose the tie."""
+    if _has_early_item(search, table):
+        return
+    length = parent.length + 1
+    for place in range(length, table.length):
+        code = search.path[place]
+        search.path[length] = code
+        length += ~code <= search.goal.tie_item  # This keeps the required ones too.
+    table.n_optional -= table.length - length
+    table.length = length
 
 
 @inline
