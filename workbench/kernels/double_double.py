@@ -5,13 +5,13 @@ bound on its error. If everything within the bound rounds to one float, that flo
 test). Otherwise, which is rare, the row is marked for exact arithmetic.
 """
 
-from math import inf, nan
+from math import inf
 from typing import NamedTuple
 
 from llvmlite.ir import IRBuilder, Value
 
 from workbench.arrays import Array
-from workbench.kernels.jit import kernel, step
+from workbench.kernels.jit import inline, kernel, step
 from workbench.kernels.machine import at, call, operation
 
 Wide = tuple[float, float]
@@ -39,7 +39,7 @@ def _fma(builder: IRBuilder, a: Value, b: Value, c: Value) -> Value:
     return call(builder, "llvm.fma.f64", a.type, a, b, c)
 
 
-@step
+@inline
 def _add(x: Wide, y: Wide) -> Wide:
     high = x[0] + y[0]
     added = high - x[0]
@@ -48,20 +48,34 @@ def _add(x: Wide, y: Wide) -> Wide:
     return total, low - (total - high)
 
 
-@step
+@inline
 def _times(x: Wide, factor: float) -> Wide:
     high = x[0] * factor
     return high, _fma(x[1], factor, _fma(x[0], factor, -high))
 
 
-@step
-def _divide(top: Wide, bottom: Wide, relative_error: float) -> tuple[float, bool]:
-    """The float nearest to the ratio, and whether the error could make it another."""
-    first = top[0] / bottom[0]
-    rest = (_fma(-first, bottom[0], top[0]) + top[1] - first * bottom[1]) / bottom[0]
-    error = abs(first) * relative_error
-    is_certain = first + (rest - error) == first + (rest + error) and relative_error < 1e-17
-    return first + rest, not is_certain
+@inline
+def _divide(top: Wide, bottom: Wide, top_error: float, bottom_error: float) -> tuple[float, bool]:
+    """The float nearest to the ratio, and whether the errors of its parts could make it another."""
+    inverse = 1 / bottom[0]
+    first = top[0] * inverse
+    rest = (_fma(-first, bottom[0], top[0]) + top[1] - first * bottom[1]) * inverse
+    error = (top_error + abs(first) * bottom_error) * abs(inverse)
+    is_certain = first + (rest - error) == first + (rest + error)
+    return first + rest, not (is_certain and bottom_error < 1e-17 * abs(bottom[0]))
+
+
+@inline
+def _share(kind: int, whole: Wide, together: Wide, none: Wide) -> tuple[Wide, float]:
+    """One of the shares, and the size of the largest term that went into it."""
+    if kind == WHOLE:
+        return whole, whole[0]
+    if kind == TOGETHER:
+        return together, together[0]
+    agreeing = _add(together, none)
+    if kind == AGREEING:
+        return agreeing, agreeing[0]
+    return _add(whole, (-agreeing[0], -agreeing[1])), whole[0]
 
 
 @kernel
@@ -73,37 +87,32 @@ def ratios_to_chance(
     unit = 1.0
     while n * unit >= 1:
         unit /= 2
-    codes = at(items, 0)
+    all_baskets = n * unit
     for row in range(len(out)):
+        codes, length = at(items, indptr[row]), indptr[row + 1] - indptr[row]
         whole = together = none = (1.0, 0.0)
-        for entry in range(indptr[row], indptr[row + 1]):
-            count = count_of[codes[entry]]
-            whole = _times(whole, n * unit)
-            together = _times(together, count * unit)
-            none = _times(none, (n - count) * unit)
-        agreeing = _add(together, none)
-        mixed = _add(whole, _times(agreeing, -1.0))
-        shares = whole, together, agreeing, mixed
-        # The error of a difference is in proportion to the larger term, not to the result.
-        scales = whole[0], together[0], agreeing[0], whole[0]
-        rounding = _ROUNDING * (indptr[row + 1] - indptr[row] + 2) ** 2
+        for position in range(length):
+            holding = count_of[codes[position]] * unit
+            whole = _times(whole, all_baskets)
+            together = _times(together, holding)
+            none = _times(none, all_baskets - holding)
+        share_above, size_above = _share(ratio.share_above, whole, together, none)
+        share_below, size_below = _share(ratio.share_below, whole, together, none)
 
         offset, above = float(ratio.offset[row]), float(ratio.above[row])
-        top = _add(_times(whole, offset), _times(shares[ratio.share_above], above))
-        top_scale = abs(offset) * whole[0] + abs(above) * scales[ratio.share_above]
-        top_error = rounding * top_scale + _UNDERFLOW
-        share_below = shares[ratio.share_below]
-        below_error = (rounding * scales[ratio.share_below] + _UNDERFLOW) / abs(share_below[0])
-
-        if ratio.below[row] == 0:
-            out[row] = inf
-            unsure[row] = not top[0] > top_error
-        elif offset == 0 and above == 0:
-            out[row] = 0.0 if below_error < 1 else nan
-            unsure[row] = not below_error < 1
+        below = float(ratio.below[row])
+        top, bottom = _times(share_above, above), _times(share_below, below)
+        if offset:
+            top = _add(top, _times(whole, offset))
+        rounding = _ROUNDING * (length + 2) * (length + 2)
+        top_error = rounding * (abs(offset) * whole[0] + abs(above) * size_above)
+        if offset or above:
+            top_error += _UNDERFLOW
+        if below == 0:
+            out[row], unsure[row] = inf, not top[0] > top_error
         else:
-            bottom = _times(share_below, float(ratio.below[row]))
-            out[row], unsure[row] = _divide(top, bottom, top_error / abs(top[0]) + below_error)
+            bottom_error = rounding * below * size_below + _UNDERFLOW
+            out[row], unsure[row] = _divide(top, bottom, top_error, bottom_error)
 
 
 @step
@@ -121,4 +130,6 @@ def quotients_of_products(factors: Array, n_above: int, out: Array, unsure: Arra
     """For each row of a few integers, the product of the first `n_above` over that of the rest."""
     for row in range(len(out)):
         top, bottom = _product(factors[row, :n_above]), _product(factors[row, n_above:])
-        out[row], unsure[row] = _divide(top, bottom, _ROUNDING * factors.shape[1])
+        rounding = _ROUNDING * factors.shape[1]
+        top_error, bottom_error = rounding * abs(top[0]), rounding * abs(bottom[0])
+        out[row], unsure[row] = _divide(top, bottom, top_error, bottom_error)

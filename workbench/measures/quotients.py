@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.kernels.double_double import (
+    WHOLE,
     Ratio,
     quotients_of_products,
     ratios_to_chance,
@@ -15,7 +16,7 @@ from workbench.patterns.sets import Sets
 from workbench.threads import parallel_map
 
 _EXACT_BELOW = 2.0**53
-_TASK_ROWS = 1 << 14
+_TASK_ROWS = 1 << 15
 # For fewer rows than this, Python's integers are as quick, and need no compiling.
 _FEW_ROWS = 16
 
@@ -58,27 +59,26 @@ def ratio_to_chance(
     would give: `WHOLE`, `TOGETHER`, `AGREEING` or `MIXED`. `count_of[code]` counts an item.
     """
     values, unsure = np.empty(len(sets)), np.ones(len(sets), np.bool_)
-    numbers = [np.broadcast_to(number, len(sets)) for number in (offset, above[0], below[0])]
     indptr, items = sets.indptr, sets.items
 
-    def ratio_of(rows: slice | Array) -> Ratio:
-        offsets, aboves, belows = (number[rows].astype(np.int64) for number in numbers)
+    def ratio_of(rows: slice) -> Ratio:
+        offsets, aboves, belows = np.empty((3, len(values[rows])), np.int64)
+        for column, number in (offsets, offset), (aboves, above[0]), (belows, below[0]):
+            column[:] = number[rows] if isinstance(number, np.ndarray) else number
         return Ratio(offsets, aboves, above[1], belows, below[1])
 
     def compute(start: int) -> None:
         rows = slice(start, start + _TASK_ROWS)
-        ratios_to_chance(
-            indptr[start:], items, count_of, n, ratio_of(rows), values[rows], unsure[rows]
-        )
+        ratio = ratio_of(rows)
+        ratios_to_chance(indptr[start:], items, count_of, n, ratio, values[rows], unsure[rows])
 
     if len(sets) >= _FEW_ROWS:
         parallel_map(compute, range(0, len(sets), _TASK_ROWS), None, "Measuring")
-    rows = np.flatnonzero(unsure)
-    exact = ratio_of(rows)
-    for place, row in enumerate(rows.tolist()):
-        shares = independent_shares(n, count_of[items[indptr[row] : indptr[row + 1]]].tolist())
-        top = int(exact.offset[place]) * shares[0] + int(exact.above[place]) * shares[above[1]]
-        values[row] = _divide(top, int(exact.below[place]) * shares[below[1]])
+    for row in np.flatnonzero(unsure).tolist():
+        ratio = ratio_of(slice(row, row + 1))
+        shares = independent_shares(n, count_of[sets[row]].tolist())
+        top = ratio.offset.item() * shares[WHOLE] + ratio.above.item() * shares[above[1]]
+        values[row] = _divide(top, ratio.below.item() * shares[below[1]])
     return values
 
 
