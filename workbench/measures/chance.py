@@ -104,9 +104,8 @@ class Chance:
         expected = np.empty(len(factors[0]))
         for rows, (starts, cells), places in self._batches(factors):
             strata, counts = np.ascontiguousarray(cells.T)
-            shares = csr_array(
-                (counts / sizes[strata], strata, starts), (len(starts) - 1, len(sizes))
-            )
+            shape = len(starts) - 1, len(sizes)
+            shares = csr_array((counts / sizes[strata], strata, starts), shape)
             together = shares[places[0]]
             for more in places[1:]:
                 together = together.multiply(shares[more])
@@ -161,7 +160,7 @@ class Chance:
 
     @cached_property
     def _item_counts(self) -> tuple[StratumCounts, Array]:
-        return self._index.count_by_stratum(Sets.from_matrix(np.c_[: self.db.n_items]))
+        return self._index.count_by_stratum(Sets.from_matrix(np.arange(self.db.n_items)[:, None]))
 
     @cached_property
     def _design(self) -> Design:
@@ -179,7 +178,8 @@ class Chance:
             rarest = np.minimum.reduceat(self.db.counts_of(sets.items), sets.indptr[:-1])
             most_cells += np.minimum(rarest, len(self.strata)) + 1
         for rows in spans(most_cells, _BATCH_CELLS):
-            batch = Sets.concatenate([sets.take(np.r_[rows]) for sets in sides])
+            positions = np.arange(rows.start, rows.stop)
+            batch = Sets.concatenate([sets.take(positions) for sets in sides])
             counts, places = self._index.count_by_stratum(batch)
             yield rows, counts, places.reshape(len(sides), -1)
 
@@ -201,12 +201,10 @@ class Chance:
         width = 20 * isqrt(len(self.db)) + 20
 
         def compute(rows: slice) -> None:
-            space = Space(
-                np.empty((len(self.strata), 4)), np.empty(width), np.empty((2, 2 * width))
-            )
-            stratified_log_tails(
-                counts, _take(tests, rows), design, avoidance, space, outcomes[rows]
-            )
+            tables = np.empty((len(self.strata), 4))
+            space = Space(tables, weights=np.empty(width), sums=np.empty((2, 2 * width)))
+            some = _take(tests, rows)
+            stratified_log_tails(counts, some, design, avoidance, space, outcomes[rows])
 
         n_cells = np.diff(counts.starts)
         work = np.minimum(n_cells[tests.left], n_cells[tests.right]) + tests.both + 1

@@ -86,17 +86,12 @@ def _size_classes(db: Transactions, groups: Strata) -> Array:
     pool = _SizeClass(db.n_items)
     for stratum, basket in enumerate(example):
         cells = slice(*item_counts.indptr[stratum : stratum + 2])
-        addition = (
-            exact.sizes[stratum],
-            sizes[basket],
-            item_counts.indices[cells],
-            item_counts.data[cells],
-        )
-        pool.add(*addition)
+        items, counts = item_counts.indices[cells], item_counts.data[cells]
+        pool.add(exact.sizes[stratum], sizes[basket], items, counts)
         if starts_class[stratum] or not pool.is_cautious():
             starts_class[stratum] = True
             pool = _SizeClass(db.n_items)
-            pool.add(*addition)
+            pool.add(exact.sizes[stratum], sizes[basket], items, counts)
     return np.cumsum(starts_class)[exact.of_basket]
 
 
