@@ -165,7 +165,8 @@ def _update_path(path: Pointer, length: int, record: Pointer) -> int:
 
     A word holds an item in its high half, then its place in the record, then 1 if it is optional.
     """
-    n_kept, new_length, size = record[1], record[2], 0
+    n_kept, size = record[1], 0
+    new_length = record[2] & LOW_HALF  # As a word, so that no step is compiled again for int32.
     for place in range(length):
         path[size] = path[place]
         size += (path[place] & LOW_HALF) >> 1 < n_kept

@@ -42,9 +42,6 @@ class Shape(NamedTuple):
     longest: int
     longest_record: int
 
-    def weigh(self, chunk: Chunk, by_count: Array) -> int:
-        return int(chunk.n_items)
-
 
 class Cutoff(NamedTuple):
     """What a set must reach to be of interest: the last three fields of a search's `Goal`."""
@@ -204,9 +201,6 @@ def expand(shape: Shape, chunks: list[Chunk]) -> Rows:
 
     parallel_map(fill, range(len(chunks)), None, "Listing")
     return _rows(Sets(indptr, items), counts)
-
-
-spell_out = expand
 
 
 def best_of(shape: Shape, chunks: list[Chunk], n: int) -> Rows:
