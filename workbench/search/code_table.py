@@ -89,9 +89,14 @@ class Compressor:
         return int(np.count_nonzero(self._table.covers[starts] >= self.db.n_items))
 
     def try_changes(self, changes: Array, needed: float) -> Iterator[None]:
-        """Make in turn each change that then gains over `needed` bits, and fill in their gains."""
-        lengths, unions = self.codes["length"], changes[changes["second"] != ABSENT]
-        self._make_room(len(unions), np.sum(lengths[unions["first"]] + lengths[unions["second"]]))
+        """Make in turn each change that then gains over `needed` bits, and fill in their gains.
+
+        The changes are all unions, or all toggles.
+        """
+        if len(changes) and changes["second"][0] != ABSENT:
+            lengths = self.codes["length"]
+            n_entries = (lengths[changes["first"]] + lengths[changes["second"]]).sum()
+            self._make_room(len(changes), n_entries)
         while len(changes):
             state = self._table, self._vertical, self._scratch
             changes = changes[try_changes(*state, changes, needed, _SLICE_WORK) :]
@@ -120,7 +125,7 @@ class Compressor:
     def best_unions(self, n: int, least_gain: float, threads: int) -> Array:
         """The n unions of highest estimated gain, of those over `least_gain` bits, best first."""
         table, usage = self._table, self.codes["usage"]
-        total, n_used = table.totals[["usage", "n_used"]][0].tolist()
+        total, n_used = int(table.totals["usage"][0]), int(table.totals["n_used"][0])
         # The slope of the bits in the total usage. A union gains at most this for each of its uses,
         # and log2(total) for a code that it puts out of the table.
         bits_per_use = log2(total) + (total + n_used) / (total * log(2))
@@ -139,14 +144,16 @@ class Compressor:
                 n_done, size = estimate_unions(
                     table, uses, firsts, bits_per_use, least_usage, bar, scratch, found
                 )
-                best, firsts = _best(np.concatenate([best, found[:size]]), n), firsts[n_done:]
+                best, firsts = _best([best, found[:size]], n), firsts[n_done:]
                 if len(best) == n:
                     bar = float(best["estimate"][-1])
             return best
 
-        tasks = spans(usage[firsts] * (n_pairs / max(starts[-1], 1)), _TASK_PAIRS)
+        if n_pairs < _TASK_PAIRS:
+            return best_among(firsts)
+        tasks = spans(usage[firsts] * (n_pairs / starts[-1]), _TASK_PAIRS)
         parts = parallel_map(best_among, (firsts[task] for task in tasks), threads, "Pairing")
-        return _best(np.concatenate([np.empty(0, CHANGE), *parts]), n)
+        return _best(parts, n)
 
     @property
     def _n_entries(self) -> int:
@@ -191,7 +198,8 @@ def toggles(codes: Array) -> Array:
     return changes
 
 
-def _best(unions: Array, n: int) -> Array:
+def _best(parts: list[Array], n: int) -> Array:
+    unions = np.concatenate(parts, dtype=CHANGE)
     return unions[np.lexsort((unions["second"], unions["first"], -unions["estimate"]))[:n]]
 
 

@@ -6,7 +6,6 @@ and in a round it adds every union whose true gain clears a bar, which falls fro
 """
 
 from collections.abc import Generator, Iterator
-from math import log
 
 import numpy as np
 
@@ -17,14 +16,14 @@ from workbench.threads import drive
 
 _BAR_FALL = 0.7  # Each round's bar, as a share of the last one's.
 _LEEWAY = 0.5  # Estimates are rough, so a union is tried if its estimate is this share of the bar.
-_LOW_BAR = 2.0  # From here the bar drops to `_NO_GAIN`.
+_LOW_BAR = 6.0  # From here the bar drops to `_NO_GAIN`.
 _NO_GAIN = 1e-4  # More bits than rounding can account for.
-_NEGLIGIBLE = 1e-5  # The search ends when a round at the lowest bar gains this share of the bits.
+_LAST_ROUNDS = 10  # The most rounds at that bar. A few huge baskets would otherwise take thousands.
 _RECHECK_AT = 0.9  # A set is tried for removal again when its usage has fallen to this share.
-_SPARE_ROOM = 10
-_TRIED_PER_PLACE = 4
-_QUICK_WORK = 1_000_000_000  # About a second's.
-_MOST_TRIED = 2_000  # Unions in a round, besides four for each set in the table.
+_SPARE_ROOM = 10  # Places for sets on the way, besides twice `top`.
+_TRIED_PER_PLACE = 4  # Unions in a round, for each set or place in the table.
+_QUICK_WORK = 1_000_000_000  # Past this, about a second's, an unbounded table is built only once.
+_MORE_TRIED = 2_000  # Unions in a round besides those, if the table has no bound.
 
 
 def compress(table: Compressor, top: int | None, threads: int) -> Array:
@@ -56,32 +55,26 @@ class _Search:
 
     def _descend(self, first_bar: float, room: int | None) -> Iterator[None]:
         """Lower the bar until nothing gains, or until what gains would find no room."""
-        bar = first_bar
-        while True:
-            bar = bar if bar > _LOW_BAR else _NO_GAIN
-            bits_before = self.table.bits()
+        bars = [*_falling_bars(first_bar), *[_NO_GAIN] * _LAST_ROUNDS]
+        for number, bar in enumerate(bars):
+            self.progress, n_codes = number / len(bars), len(self.table.codes)
             yield from self._add_unions(bar, room)
             yield from self._prune()
             weakest = yield from self._trim(room)
-            if bar < weakest * _LEEWAY:
+            if bar < weakest * _LEEWAY or (bar == _NO_GAIN and len(self.table.codes) == n_codes):
                 return
-            if bar == _NO_GAIN and self.table.bits() >= bits_before * (1 - _NEGLIGIBLE):
-                return
-            if bar > _LOW_BAR:
-                self.progress = log(first_bar / bar) / log(first_bar)
-            bar *= _BAR_FALL
 
     def _highest_estimate(self) -> float:
         # A high floor leaves out the rare items, and with them most of the pairs.
         floor = float(self.table.db.item_counts.max())
         while not len(best := self.table.best_unions(1, floor, self.threads)):
-            if floor < _LOW_BAR:
+            if floor < 1:
                 return 0.0
             floor /= 4
         return float(best["estimate"][0])
 
     def _add_unions(self, bar: float, room: int | None) -> Iterator[None]:
-        n_wanted = _MOST_TRIED + 4 * len(self.table.sets)
+        n_wanted = _MORE_TRIED + _TRIED_PER_PLACE * len(self.table.sets)
         unions = self.table.best_unions(n_wanted, bar * _LEEWAY, self.threads)
         # A union that fell short is tried again once the bar is lower, or its parts' use changes.
         known = [self._known_gains.get(key, np.inf) for key in _keys(unions)]
@@ -128,6 +121,12 @@ class _Search:
         changes = toggles(self.table.sets)
         yield from self.table.try_changes(changes, np.inf)
         self.savings = -changes["gain"]
+
+
+def _falling_bars(bar: float) -> Iterator[float]:
+    while bar > _LOW_BAR:
+        yield bar
+        bar *= _BAR_FALL
 
 
 def _keys(unions: Array) -> list[tuple[int, int, int]]:
