@@ -39,7 +39,7 @@ PROGRESS = np.dtype(
         ("depth", np.int64),  # of the set in hand: 0 is the root alone, and -1 is between roots
         ("width", np.int64),  # of a bitset over the root's baskets
         ("n_found", np.int64),
-        ("work", np.int64),  # words and entries read
+        ("work", np.int64),  # in words read, or their equal
         ("finished", np.bool_),
     ]
 )
@@ -53,6 +53,7 @@ FRAME = np.dtype(
     ]
 )
 EXTENSION = np.dtype([("column", np.int32), ("count", np.int32)])
+_OVERHEAD = 64  # What goes with an intersection takes as long as this many of its words.
 
 
 class Problem(NamedTuple):
@@ -222,7 +223,7 @@ def _visit(
         before = _baskets(space.bitsets, width, depth, left_out)
         after = _baskets(space.bitsets, width, depth + 1, left_out)
         rest = intersect(after, before, bitset, 0, None, width)
-        progress["work"] += width
+        progress["work"] += width + _OVERHEAD
         is_open = is_open and count < rest
         single = problem.item_counts[space.path[left_out]]
         promises = promises and _passes(goal, table, ceiling, count, rest, single)
@@ -269,7 +270,7 @@ def _descend(
             extension = space.extensions[depth + 1, n_extensions]
             extension["column"], extension["count"] = column, both
             n_extensions += 1
-    progress["work"] += (n_open + 1) * (width + 16)
+    progress["work"] += (n_open + 2) * (width + _OVERHEAD)
     progress["depth"] += 1
     _start_frame(space.frames[depth + 1], count, commonest, n_extensions)
 

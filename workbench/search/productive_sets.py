@@ -28,7 +28,7 @@ from workbench.threads import drive
 # Short sets are searched first, so that the floor is high before the search goes deep.
 _LONGEST_BY_PASS = 2, 4, LONGEST
 _SLICE_WORK = 50_000_000  # Words read between pauses: some milliseconds.
-_WORK_PER_SET = 2_000  # `effort` is a number of sets.
+_WORK_PER_SET = 2_000  # A query's effort is a number of sets. Each entry of the data adds one.
 _SLACK = 1e-12  # The kernel's floor is this much too low, so that rounding loses no tie.
 
 
@@ -80,7 +80,7 @@ class _Best:
             wanted &= ((found[:, 1:] == item) & _in_use(found)).any(axis=1)
         with self._lock:
             self._work += work
-            if self._work > self.query.effort * _WORK_PER_SET:
+            if self._work > (self.query.effort + len(self.query.db.indices)) * _WORK_PER_SET:
                 raise Overflow
             if not wanted.any():
                 return

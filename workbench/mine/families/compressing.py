@@ -21,7 +21,7 @@ from workbench.search.compression import compress
 from workbench.search.query import Constraints, Query
 from workbench.transactions import Transactions
 
-_WORK_PER_SET = 10_000  # A query's effort is a number of sets.
+_WORK_PER_SET = 10_000  # A query's effort is a number of sets. Each entry of the data adds one.
 _SUGGESTED_TOP = 100
 
 
@@ -47,7 +47,7 @@ def _find(query: Query, origin: Origin) -> Itemsets:
         nothing = dict.fromkeys(["count", "usage"], np.empty(0, np.int64))
         rows = Rows({"itemset": Sets.from_lists([])}, nothing | {"bits_saved": np.empty(0)})
         return Itemsets.from_rows(origin, rows)
-    table = Compressor(db, query.effort * _WORK_PER_SET)
+    table = Compressor(db, (query.effort + len(db.indices)) * _WORK_PER_SET)
     plain_bits = table.bits()
     savings = compress(table, query.top, query.threads)
     sets, codes = table.itemsets(table.sets), table.codes[table.sets]
