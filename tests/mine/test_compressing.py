@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_self_sufficient import noisy_groups
+from planted_groups import noisy_groups
 
 import workbench as wb
 from workbench.search import code_table
@@ -154,6 +154,11 @@ def test_an_answer_past_the_limit_is_refused_with_advice(meals):
     with pytest.raises(wb.TooManyPatterns, match="top=2 would stop sooner") as refusal:
         wb.compressing(meals, limit=2)
     assert len(wb.compressing(meals, limit=2, **refusal.value.suggestion)) == 2
+
+
+def test_a_basket_with_billions_of_pairs_is_refused_before_they_are_counted():
+    with pytest.raises(wb.TooManyPatterns, match="top=100 would stop sooner"):
+        wb.compressing(wb.load([list(range(100_000))] * 2, layout="baskets"))
 
 
 def test_an_empty_answer_says_why(meals):

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from planted_groups import noisy_groups
 from test_dependencies import fisher
 
 import workbench as wb
@@ -68,17 +69,6 @@ def brute_force(baskets, top, by, alpha, **constraints):
         if is_productive(itemset, rows):
             kept.append(itemset)
     return [(s, scores[s]) for s in best if s in kept and naive.admits(s, **constraints)]
-
-
-def noisy_groups(seed, n_items=7):
-    """Baskets made of a few groups, with items dropped and added, so that long sets are common."""
-    random = np.random.default_rng(seed)
-    groups = random.random((3, n_items)) < random.uniform(0.4, 0.9)
-    n = random.choice([12, 60, 200, 600])
-    holds = (random.random((n, 3)) < random.uniform(0.1, 0.4)) @ groups
-    holds &= random.random(holds.shape) > random.choice([0, 0.05, 0.2])
-    holds |= random.random(holds.shape) < random.choice([0, 0.02, 0.2])
-    return [np.flatnonzero(row).tolist() for row in holds]
 
 
 def check(baskets, top=100, by="leverage", alpha=0.05, threads=1, **constraints):
@@ -167,7 +157,7 @@ def test_a_search_that_would_not_end_is_refused_with_advice(monkeypatch):
     monkeypatch.setattr(productive_sets, "_WORK_PER_SET", 0.1)
     holds = np.random.default_rng(0).random((2000, 60)) < 0.7
     noise = wb.load([np.flatnonzero(row).tolist() for row in holds], layout="baskets")
-    with pytest.raises(wb.TooManyPatterns, match="examined"):
+    with pytest.raises(wb.TooManyPatterns, match="too many itemsets to rule out"):
         wb.self_sufficient(noise)
 
 

@@ -46,8 +46,8 @@ TOTALS = np.dtype(
 # Adds the union of two codes or, if the second is ABSENT, puts the first in or takes it out.
 CHANGE = np.dtype(
     [
-        ("first", np.int32),
-        ("second", np.int32),
+        ("first", np.int64),
+        ("second", np.int64),
         ("together", np.int64),  # how many baskets used both, when the gain was estimated
         ("estimate", np.float64),
         ("gain", np.float64),
@@ -81,9 +81,9 @@ class Scratch(NamedTuple):
     uncovered: Array  # a vector for each item
     is_loose: Array  # whether that vector is in use
     loose: Array  # the items for which it is
-    users: Array  # a vector for each code, with its flag and list in the same way
+    users: Array  # a vector for each code, with its flag in the same way
     is_released: Array
-    released: Array
+    listed: Array  # the released codes, and then those that may take their places
     touched: Array
 
 
@@ -106,7 +106,7 @@ def try_changes(
         if totals["work"] >= stop_at:
             return row
         change = changes[row]
-        code = np.int64(change["first"])
+        code = change["first"]
         if change["second"] != ABSENT:
             first, second = table.codes[change["first"]], table.codes[change["second"]]
             if min(first["usage"], second["usage"]) < change["together"]:
@@ -123,11 +123,12 @@ def try_changes(
             continue
         n_takers = _keep_takers(table, scratch, code, place, n_holders)
         table.codes[code]["usage_when_tried"] = n_takers
-        _cover_anew(table, scratch, n_takers, code, place, adding, False)
-        change["gain"] = _settle(table, scratch, False)
-        if change["gain"] > needed:
-            _cover_anew(table, scratch, n_takers, code, place, adding, True)
-            _settle(table, scratch, True)
+        for for_good in (False, True):
+            _cover_anew(table, scratch, n_takers, code, place, adding, for_good)
+            change["gain"] = _settle(table, scratch, for_good)
+            if change["gain"] <= needed:
+                break
+        else:
             _reorder(table, code, place, adding)
     return len(changes)
 
@@ -251,20 +252,25 @@ def _cover_anew(
 ) -> None:
     """Cover the takers with `code` added or removed at `place`, and note the changes in usage."""
     is_loose, rarest = at(scratch.is_loose, 0), at(table.rarest, 0)
+    listed, order = at(scratch.listed, 0), at(table.order, 0)
     n_sets = table.totals[0]["n_sets"]
     for first in range(0, n_takers, _BATCH):
         baskets, n_baskets = at(scratch.takers, first), min(_BATCH, n_takers - first)
         n_loose = _uncover(table, scratch, baskets, n_baskets, place, for_good)
-        if adding:
-            _take(table, scratch, baskets, code, for_good)
-        for later in range(place + (not adding), n_sets):
-            if is_loose[rarest[later]]:
-                _take(table, scratch, baskets, table.order[later], for_good)
         if for_good:
             _sort_loose(scratch)
+
+        # List the codes that may fit, in table order: the new set, later sets, and single items.
+        listed[0], n_listed = code, int(adding)
+        for later in range(place + (not adding), n_sets):
+            listed[n_listed] = order[later]
+            n_listed += is_loose[rarest[later]] != 0
         for position in range(n_loose):
-            _take(table, scratch, baskets, scratch.loose[position], for_good)
-            is_loose[scratch.loose[position]] = 0
+            item = listed[n_listed + position] = scratch.loose[position]
+            is_loose[item] = 0
+
+        for position in range(n_listed + n_loose):
+            _take(table, scratch, baskets, listed[position], for_good)
         table.totals[0]["work"] += n_sets - place + 32 * (n_loose + n_baskets)
 
 
@@ -273,7 +279,7 @@ def _uncover(
     table: CodeTable, scratch: Scratch, baskets: Pointer, n_baskets: int, place: int, for_good: bool
 ) -> int:
     """Take the codes from `place` on out of the covers, and return how many items that frees."""
-    is_released, released, n_released = at(scratch.is_released, 0), at(scratch.released, 0), 0
+    is_released, released, n_released = at(scratch.is_released, 0), at(scratch.listed, 0), 0
     for bit in range(n_baskets):
         cover, size = at(table.covers, table.indptr[baskets[bit]]), table.cover_sizes[baskets[bit]]
         words = at(scratch.users, bit >> 6)
@@ -304,6 +310,7 @@ def _uncover(
 
 @inline
 def _sort_loose(scratch: Scratch) -> None:
+    """Put the loose items in label order, which is how a cover lists them."""
     is_loose, loose, n_loose = at(scratch.is_loose, 0), at(scratch.loose, 0), 0
     for item in range(len(scratch.is_loose)):
         loose[n_loose] = item

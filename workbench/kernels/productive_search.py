@@ -52,7 +52,7 @@ FRAME = np.dtype(
         ("n_open", np.int64),  # Visited extensions that may grow. They are moved to the front.
     ]
 )
-EXTENSION = np.dtype([("column", np.int32), ("count", np.int32)])
+EXTENSION = np.dtype([("column", np.int64), ("count", np.int64)])
 _OVERHEAD = 64  # What goes with an intersection takes as long as this many of its words.
 
 
@@ -204,7 +204,7 @@ def _visit(
     depth, width = progress["depth"], progress["width"]
     frame, length = space.frames[depth], depth + 2
     extension = space.extensions[depth, frame["n_visited"]]
-    column, count = extension["column"], np.int64(extension["count"])
+    column, count = extension["column"], extension["count"]
     frame["n_visited"] += 1
     item = space.path[depth + 1] = space.item_of[column]
     commonest = max(frame["commonest"], problem.item_counts[item])
@@ -282,7 +282,7 @@ def _qualifies(
     """Whether the set reaches the floor and is not redundant. The caller checks its p-value."""
     n_baskets = len(tester.log_factorials) - 1
     count_subsets(tester, at(path, 0), length)
-    count = np.int64(tester.counts[(1 << length) - 1])
+    count = tester.counts[(1 << length) - 1]
     product = largest_product(tester.counts, length)
     if not _reaches_floor(goal, n_baskets, count, product):
         return False

@@ -60,7 +60,7 @@ def largest_product(counts: Array, length: int) -> int:
     """The largest product of two parts' counts: it gives the least leverage and the least lift."""
     whole, largest = (1 << length) - 1, 0
     for part in range(1, 1 << (length - 1)):
-        largest = max(largest, np.int64(counts[part]) * counts[whole ^ part])
+        largest = max(largest, counts[part] * counts[whole ^ part])
     return largest
 
 
@@ -83,7 +83,7 @@ def give_verdict(tester: SplitTester, n_baskets: int, length: int, verdict: np.v
     table = tester.log_factorials[: n_baskets + 1]
     verdict["log_p"] = -np.inf
     for part in range(1, 1 << (length - 1)):
-        left, right = np.int64(counts[part]), np.int64(counts[whole ^ part])
+        left, right = counts[part], counts[whole ^ part]
         if not log_p_at_most(table, verdict["count"], left, right, verdict["log_p"]):
             verdict["log_p"] = fisher_log_p(n_baskets, verdict["count"], left, right)
             verdict["part"], verdict["left"], verdict["right"] = part, left, right

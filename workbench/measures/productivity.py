@@ -1,6 +1,7 @@
 """Whether itemsets are productive: whether the two parts of every split depend on each other."""
 
 from fractions import Fraction
+from inspect import unwrap
 from math import comb, log
 
 import numpy as np
@@ -25,13 +26,13 @@ class SplitTests:
         self._ceilings = np.array(
             [log(value.numerator) - log(value.denominator) for value in self.critical_values]
         )
-        self._error = rounding_error.py_func(self._table)
+        self._error = unwrap(rounding_error)(self._table)  # Python cannot call a compiled step.
         self.lenient_ceilings = self._ceilings + self._error
 
     def new_tester(self, longest: int = LONGEST) -> SplitTester:
         columns, stack = (new_bitsets(longest + 1, len(self.db)) for _ in range(2))
         stack[0] = -1
-        counts = np.empty(1 << longest, np.int32)
+        counts = np.empty(1 << longest, np.int64)
         return SplitTester(self._vertical, self._table, counts, columns, stack)
 
     def judge(

@@ -27,6 +27,7 @@ from workbench.transactions import Transactions
 
 _SLICE_WORK = 20_000_000  # Entries read between pauses: some milliseconds.
 _TASK_PAIRS = 2_000_000
+_ROUNDS_AHEAD = 10  # A search that could not afford this many more rounds is refused at once.
 
 
 class Compressor:
@@ -50,7 +51,7 @@ class Compressor:
             totals=totals,
             codes=codes,
             items=np.arange(db.n_items, dtype=np.int32),
-            order=np.empty(0, np.int32),
+            order=np.empty(0, np.int64),
             rarest=np.empty(0, np.int32),
             indptr=db.indptr,
             covers=covers,
@@ -100,7 +101,7 @@ class Compressor:
         while len(changes):
             state = self._table, self._vertical, self._scratch
             changes = changes[try_changes(*state, changes, needed, _SLICE_WORK) :]
-            self._add_work(0)
+            self._check_work()
             yield
 
     def toggle(self, codes: Array, needed: float) -> Array:
@@ -134,10 +135,12 @@ class Compressor:
         starts = offsets(np.where(usage >= least_usage, usage, 0))
         uses = Uses(starts, self._followers[: starts[-1]], self._common_covers)
         n_pairs = index_uses(table, least_usage, uses, starts.copy())
-        self._add_work(4 * n_pairs + 16 * total)
+        work = 4 * n_pairs + 16 * total
+        table.totals["work"] += work
+        self._check_work(ahead=_ROUNDS_AHEAD * work)
 
         def best_among(firsts: Array) -> Array:
-            scratch = np.zeros((2, len(starts)), np.int32)
+            scratch = np.zeros((2, len(starts)), np.int64)
             found = np.empty(2 * max(len(starts), n), CHANGE)
             best, bar = found[:0], least_gain
             while len(firsts):
@@ -159,9 +162,8 @@ class Compressor:
     def _n_entries(self) -> int:
         return int(self.codes["start"][-1] + self.codes["length"][-1])
 
-    def _add_work(self, work: int) -> None:
-        self._table.totals["work"] += work
-        if self.work > self._most_work:
+    def _check_work(self, ahead: int = 0) -> None:
+        if self.work + ahead > self._most_work:
             raise Overflow
 
     def _make_room(self, n_codes: int, n_entries: int) -> None:
@@ -186,8 +188,8 @@ class Compressor:
             loose=np.empty(self.db.n_items + 1, np.int32),
             users=_zero_vectors(room),
             is_released=np.zeros(room, np.uint8),
-            released=np.empty(room + 1, np.int32),
-            touched=np.empty(room + 1, np.int32),
+            listed=np.empty(room + 1, np.int64),
+            touched=np.empty(room + 1, np.int64),
         )
 
 

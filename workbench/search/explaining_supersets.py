@@ -14,7 +14,8 @@ _BATCH_SUBSETS = 1 << 18
 
 def stand_alone(sets: Sets, tests: SplitTests, threads: int) -> Array:
     """Which sets are still productive on the baskets that their kept supersets do not reach."""
-    is_kept, longer = np.ones(len(sets), np.bool_), []
+    is_kept = np.ones(len(sets), np.bool_)
+    longer: list[Array] = []
     for rows, matrix in reversed(list(sets.by_length())):
         owners, remainders = _remainders(matrix, longer)
         if len(owners):

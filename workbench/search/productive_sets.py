@@ -6,8 +6,7 @@ from threading import Lock
 import numpy as np
 
 from workbench.arrays import Array, contenders, offsets
-from workbench.counting.vertical import bitset_width
-from workbench.kernels.machine import aligned_words
+from workbench.kernels.machine import LANES, aligned_words
 from workbench.kernels.productive_search import (
     EXTENSION,
     FRAME,
@@ -129,7 +128,8 @@ def _work(problem: Problem, goal: Array, best: _Best) -> Iterator[None]:
 
 
 def _new_workspace(problem: Problem) -> Workspace:
-    n_items, widths = len(problem.order), bitset_width(problem.item_counts[problem.roots])
+    n_items = len(problem.order)
+    widths = problem.item_counts[problem.roots] // 64 + LANES  # At least a whole number of vectors.
     return Workspace(
         path=np.empty(LONGEST + 1, np.int32),
         frames=np.empty(LONGEST, FRAME),

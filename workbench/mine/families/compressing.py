@@ -21,7 +21,7 @@ from workbench.search.compression import compress
 from workbench.search.query import Constraints, Query
 from workbench.transactions import Transactions
 
-_WORK_PER_SET = 10_000  # A query's effort is a number of sets. Each entry of the data adds one.
+_WORK_PER_SET = 3_000  # A query's effort is a number of sets. Each entry of the data adds one.
 _SUGGESTED_TOP = 100
 
 
@@ -70,7 +70,7 @@ def _refusal(query: Query) -> TooManyPatterns:
     if query.top and query.top > query.limit:
         return too_many(query, None)
     top = min(_SUGGESTED_TOP, query.limit)
-    message = f"This search passes the limit of {query.limit:,} itemsets tried or listed."
+    message = f"This search passes the limit of {query.limit:,} itemsets, or of work on them."
     if query.top and query.top <= top:
         return TooManyPatterns(
             f"{message} Mine a sample, such as db.split(0.1)[0], or raise limit."

@@ -86,14 +86,13 @@ def _find(query: Query, origin: Origin) -> Itemsets:
 
 
 def _refusal(query: Query) -> TooManyPatterns:
-    top = query.top or 1
-    if top > query.limit:
+    if query.top and query.top > query.limit:
         return too_many(query, None)
-    message = (
-        f"This search passes the limit of {query.effort:,} itemsets examined. It ends sooner the "
-        "sooner it has top good sets. Lower top, loosen include or min_length, or raise limit."
+    return TooManyPatterns(
+        "This search has too many itemsets to rule out. It prunes by the weakest of the top sets "
+        "found so far, which fails in dense data with few dependencies. Lower top, leave out "
+        f"include and min_length, or raise limit above {query.effort:,} to let it work longer."
     )
-    return TooManyPatterns(message, {"top": top // 10} if top >= 10 else None)
 
 
 def _why_empty(query: Query) -> str:
