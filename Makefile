@@ -29,8 +29,18 @@ lab: .venv/has-base
 notebooks: .venv/has-test
 	$(BIN)/python -m workbench.batch.refresh $(NOTEBOOKS)
 
+# DATA names the folder of public data, and RELEASED an earlier checkout to time too.
+# ARGS and SHORT_LIST_ARGS name the peers that are programs.
+VERSUS = $(if $(RELEASED),--released $(RELEASED))
 bench: .venv/has-bench
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks $(DATA) $(VERSUS) $(ARGS)
+	$(BIN)/python -m benchmarks.waits $(DATA) $(VERSUS)
+ifdef DATA
+	$(BIN)/python -m benchmarks.measuring $(DATA) $(VERSUS)
+	$(BIN)/python -m benchmarks.short_lists $(DATA) $(SHORT_LIST_ARGS)
+	$(BIN)/python -m benchmarks.applying $(DATA)
+	$(BIN)/python -m benchmarks.shuffling $(DATA)/retail.dat.gz
+endif
 
 # Bring constraints.txt in line with pyproject.toml. ARGS=--upgrade moves every pin to the latest.
 pins: | $(BIN)/pip

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from llvmlite.binding import get_host_cpu_features
+
 import workbench as wb
 from benchmarks.builds import CURRENT, WITHOUT_AVX512, Build
 from benchmarks.cells import Cell, cells_of
@@ -26,7 +28,8 @@ def races(args: argparse.Namespace, name: str, file: Path) -> list[dict[str, Any
         return []
     rows = _race_cells(cells, file, ours(os.cpu_count()), peers(vars(args))[0])
     rows = [row | {"build": CURRENT.name} for row in rows]
-    for build in [WITHOUT_AVX512, *([args.released] if args.released else [])]:
+    has_avx512 = get_host_cpu_features().get("avx512f")
+    for build in filter(None, [has_avx512 and WITHOUT_AVX512, args.released]):
         rows += [row | {"build": build.name} for row in _race_in(build, cells, file)]
     return rows
 
