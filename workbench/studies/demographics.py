@@ -7,7 +7,8 @@ from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMe
 
 from workbench.labels import Label, Not
 from workbench.plots.style import GREY, INK, ORANGE, SKY, Plot, label_axes, new_figure
-from workbench.report.background import Background
+from workbench.report.exclusion import without_items
+from workbench.report.item_columns import ItemColumns
 from workbench.results import Result
 from workbench.transactions import Transactions
 
@@ -16,8 +17,11 @@ KINDS = ("products", "mixed", "attributes")
 
 def attributes_of(db: Transactions) -> set[Label]:
     """The labels of the form `column=value`."""
-    columns = Background(db).columns
-    return {label for label, column in zip(db.labels, columns, strict=True) if column >= 0}
+    return {label for labels in ItemColumns(db).labels.values() for label in labels}
+
+
+def without_attributes(db: Transactions) -> Transactions:
+    return without_items(db, attributes_of(db))
 
 
 def densities(db: Transactions) -> pd.DataFrame:
@@ -25,9 +29,8 @@ def densities(db: Transactions) -> pd.DataFrame:
     attributes = attributes_of(db)
     kinds = ["attributes" if label in attributes else "products" for label in db.labels]
     shares = pd.Series(db.item_counts / len(db)).groupby(kinds)
-    return shares.agg(items="size", rarest="min", median="median", commonest="max").rename_axis(
-        "kind"
-    )
+    table = shares.agg(items="size", rarest="min", median="median", commonest="max")
+    return table.rename_axis("kind")
 
 
 def with_kinds(pairs: Result) -> pd.DataFrame:
@@ -35,11 +38,11 @@ def with_kinds(pairs: Result) -> pd.DataFrame:
     attributes = attributes_of(pairs.data)
 
     def kind(pair: Iterable[Label]) -> str:
-        return KINDS[sum((x.item if isinstance(x, Not) else x) in attributes for x in pair)]
+        items = [label.item if isinstance(label, Not) else label for label in pair]
+        return KINDS[len(attributes.intersection(items))]
 
-    frame = pairs.to_frame(["lift", "strength"])[
-        ["itemset", "count", "support", "lift", "strength"]
-    ]
+    frame = pairs.to_frame(["lift", "strength"])
+    frame = frame[["itemset", "count", "support", "lift", "strength"]]
     return frame.assign(kind=list(map(kind, frame["itemset"])))
 
 
