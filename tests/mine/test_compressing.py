@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from planted_groups import noisy_groups
 
 import workbench as wb
+from workbench.patterns import Rows
 from workbench.search import code_table
 
 
@@ -135,6 +136,13 @@ def test_evaluate_covers_other_baskets_with_the_same_sets(seed):
     assert columns["usage"].tolist() == [sum(s in codes for codes in covers) for s in sets]
     saved = [bits(other, set(sets) - {itemset}) - bits(other, sets) for itemset in sets]
     assert columns["bits_saved"] == pytest.approx(saved, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["usage", "bits_saved", "min_leverage"])
+def test_evaluate_drops_a_column_of_the_same_name_on_other_kinds_of_pattern(meals, name):
+    for found in (wb.frequent(meals, top=3), wb.rules(meals, min_count=90)):
+        rows = Rows(found.sides, found.columns | {name: np.zeros(len(found))})
+        assert name not in found.from_rows(found.origin, rows).evaluate(meals).columns
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from workbench.errors import TooManyPatterns
 from workbench.loading import Source
 from workbench.mine.advice import too_many
 from workbench.mine.family import Family, register
+from workbench.mine.plain_itemsets import plain_itemsets
 from workbench.mine.question import Question, Reasons
 from workbench.patterns import Origin, Patterns, Rows, Sets
 from workbench.results import Itemsets
@@ -116,10 +117,10 @@ def _other_causes(_: Question) -> Reasons:
 
 def _recomputed(column: str, patterns: Patterns) -> Array | None:
     """A column for other baskets, with these patterns as the whole code table."""
-    db = patterns.data
-    if not isinstance(db, Transactions) or not len(db.indices):
+    sets = plain_itemsets(patterns)
+    if sets is None or not len(patterns.data.indices):
         return None
-    table, codes = _table_of(db, patterns.sides["itemset"])
+    table, codes = _table_of(patterns.data, sets)
     if column == "usage":
         return table.codes["usage"][codes].astype(np.int64)
     return 0.0 - table.toggle(codes, np.inf)

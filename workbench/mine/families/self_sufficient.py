@@ -16,6 +16,7 @@ from workbench.loading import Source
 from workbench.measures.productivity import SplitTests, least_scores
 from workbench.mine.advice import too_many
 from workbench.mine.family import Family, register
+from workbench.mine.plain_itemsets import plain_itemsets
 from workbench.mine.question import Question, Reasons
 from workbench.patterns import Origin, Patterns, Rows, Sets
 from workbench.results import Itemsets
@@ -156,9 +157,10 @@ def _other_causes(q: Question) -> Reasons:
 
 
 def _recomputed(by: str, patterns: Patterns) -> Array | None:
-    if not isinstance(patterns.data, Transactions):
+    sets = plain_itemsets(patterns)
+    if sets is None or sets.lengths.max(initial=0) > LONGEST:
         return None
-    return least_scores(_tests(patterns.data).judge(patterns.sides["itemset"]), by)
+    return least_scores(_tests(patterns.data).judge(sets), by)
 
 
 RECOMPUTED.update({f"min_{by}": partial(_recomputed, by) for by in _RANKINGS})
