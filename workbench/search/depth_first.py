@@ -91,19 +91,19 @@ def _check_limit_on_parts(query: Query, plan: Plan) -> None:
     Cutting the data down to some items, or to the baskets that hold some others, never adds to
     the number of such sets. And with few items, each set costs far less to find.
     """
-    db = query.db
-    if plan.family == "frequent" or query.is_constrained or not isinstance(db, Transactions):
+    db, commonest = query.db, plan.order[::-1].tolist()
+    sizes = [size for size in _PART_SIZES if 4 * size <= len(commonest)]
+    applies = plan.family != "frequent" and not query.is_constrained
+    if not (applies and sizes and isinstance(db, Transactions)):
         return
-    commonest = plan.order[::-1].tolist()
 
-    def are_too_many(n_items: int) -> bool:
+    def is_too_rare(n_items: int) -> bool:
         return db.count(db.decode(commonest[:n_items])) < plan.min_count
 
-    # Sets are most numerous where about half of the free items fit in one.
-    n_fitting = bisect_left(range(len(commonest)), True, key=are_too_many)
-    for n_free in _PART_SIZES:
-        if 4 * n_free > len(commonest):
-            return
+    # Fix the commonest items, until about half of the next ones still fit in a frequent set with
+    # them. That is where sets are most numerous.
+    n_fitting = bisect_left(range(len(commonest)), True, key=is_too_rare)
+    for n_free in sizes:
         n_fixed = max(n_fitting - n_free // 2, 0)
         free = np.array(commonest[n_fixed : n_fixed + n_free][::-1])
         part = replace(plan, order=free, roots=free, required=tuple(commonest[:n_fixed]))
