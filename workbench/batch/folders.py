@@ -155,9 +155,3 @@ def _own_files(folder: Path) -> dict[str, str]:
     manifest = read_manifest(folder) or read_manifest(folder, _IN_TRANSIT)
     files = manifest["files"] if manifest else {}
     return {name: written for name, written in files.items() if Path(name).name == name}
-
-
-def write_record(path: Path, kind: str, manifest: Manifest) -> None:
-    from workbench.batch.manifests import write_manifest
-
-    write_manifest(path.parent, manifest)
