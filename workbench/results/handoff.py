@@ -90,15 +90,16 @@ def _write_patterns(book: Workbook, texts: dict[str, list[str]], numbers: dict[s
             sheet.write_string(row, column, cell)  # Never a formula, whatever it starts with.
     for column, (name, values) in enumerate(numbers.items(), len(texts)):
         look = {"num_format": _number_format(name, values), "align": "right", "valign": "top"}
-        sheet.set_column(column, column, max(len(name) + 4, 13), book.add_format(look))
+        sheet.set_column(column, column, max(len(name) + 6, 13), book.add_format(look))
         _write_numbers(sheet, column, values)
 
-    bold = book.add_format({"bold": True, "bottom": 1, "align": "left"})
+    over_text = book.add_format({"bold": True, "bottom": 1})
+    # The indent leaves room for the filter's button.
+    over_numbers = book.add_format({"bold": True, "bottom": 1, "align": "right", "indent": 2})
     names = [*texts, *numbers]
     for column, name in enumerate(names):
-        sheet.write_string(
-            0, column, _HEADINGS.get(name, name.replace("_", " ").capitalize()), bold
-        )
+        heading = _HEADINGS.get(name, name.replace("_", " ").capitalize())
+        sheet.write_string(0, column, heading, over_text if name in texts else over_numbers)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(next(iter(texts.values()))), len(names) - 1)
     sheet.fit_to_pages(1, 0)
