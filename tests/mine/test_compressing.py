@@ -111,6 +111,10 @@ def test_it_finds_planted_sets_whole_and_best_first(meals, top):
     assert list(wb.compressing(meals, top)) == MEALS[:top]
 
 
+def test_a_top_that_the_table_never_nears_changes_nothing(meals):
+    assert wb.compressing(meals, 10**6).to_frame().equals(wb.compressing(meals).to_frame())
+
+
 def test_constraints_choose_rows_of_the_same_table(meals):
     found = wb.compressing(meals, 3, max_length=3, exclude="h")
     assert list(found) == [MEALS[1]]

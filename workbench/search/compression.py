@@ -22,8 +22,8 @@ _LAST_ROUNDS = 10  # The most rounds at that bar. A few huge baskets would other
 _RECHECK_AT = 0.9  # A set is tried for removal again when its usage has fallen to this share.
 _SPARE_ROOM = 10  # Places for sets on the way, besides twice `top`.
 _TRIED_PER_PLACE = 4  # Unions in a round, for each set or place in the table.
-_QUICK_WORK = 1_000_000_000  # Past this, about a second's, an unbounded table is built only once.
 _MORE_TRIED = 2_000  # Unions in a round besides those, if the table has no bound.
+_QUICK_WORK = 1_000_000_000  # Some seconds' worth. Past it, a table that fits is built only once.
 
 
 def compress(table: Compressor, top: int | None, threads: int) -> Array:
@@ -46,9 +46,10 @@ class _Search:
         room = None if self.top is None else 2 * self.top + _SPARE_ROOM
         yield from self._descend(_BAR_FALL * self._highest_estimate(), room)
         # Early choices shape the late ones. Building again on the strongest sets mends some.
-        n_kept = self.top or len(self.table.sets) // 4
-        if self.top or self.table.work < _QUICK_WORK:
-            weakest = yield from self._trim(n_kept)
+        n_sets = len(self.table.sets)
+        is_overfull = self.top is not None and n_sets > self.top
+        if is_overfull or self.table.work < _QUICK_WORK:
+            weakest = yield from self._trim(self.top if is_overfull else n_sets // 4)
             self._known_gains.clear()
             yield from self._descend(weakest, self.top)
         yield from self._finish()
@@ -78,7 +79,9 @@ class _Search:
         unions = self.table.best_unions(n_wanted, bar * _LEEWAY, self.threads)
         # A union that fell short is tried again once the bar is lower, or its parts' use changes.
         known = [self._known_gains.get(key, np.inf) for key in _keys(unions)]
-        unions = unions[np.array(known) > bar][: room and _TRIED_PER_PLACE * room]
+        unions = unions[np.array(known) > bar]
+        if room is not None:
+            unions = unions[: _TRIED_PER_PLACE * room]
         yield from self.table.try_changes(unions, bar)
         self._known_gains.update(zip(_keys(unions), unions["gain"].tolist(), strict=True))
 
