@@ -81,7 +81,7 @@ def test_in_the_report(shop, offline_page):  # noqa: F811
         assert_no_formula(table.read_text("utf-8-sig"))
     assert pd.read_csv(out / "groups.csv")["itemset"][0] == AS_A_SET
 
-    pairs = offline_page.locator('[data-file="pairs.csv"]')
-    pairs.get_by_role("button", name="lift").click()
-    lifts = list(map(float, pairs.locator("td:nth-child(4)").all_inner_texts()))
+    pairs = offline_page.locator("#table-pairs")
+    pairs.get_by_role("button", name="Plain lift").click()
+    lifts = list(map(float, pairs.locator("td:nth-child(5)").all_inner_texts()))
     assert lifts == sorted(lifts) and lifts[0] < lifts[-1]

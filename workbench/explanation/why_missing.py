@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from workbench.labels import Label, as_labels
 from workbench.mine import FAMILIES, Family
-from workbench.mine.families.collective import weakest_subset  # noqa: F401
 from workbench.mine.question import Question, Reasons
 from workbench.results import Result
 from workbench.transactions import Transactions

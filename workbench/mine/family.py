@@ -140,8 +140,12 @@ class Family(Generic[Found]):
             if min(size, query.top or size) > query.limit:
                 raise too_many(query, None)
         whole = parts[0].united_with(parts[1:]).head(query.top or size)
+        is_shared = all(part.summary == parts[0].summary for part in parts)
         origin = replace(
-            parts[0].origin, parameters=query.parameters | {"include": include}, diagnose=None
+            parts[0].origin,
+            parameters=query.parameters | {"include": include},
+            diagnose=None,
+            summary=parts[0].summary if is_shared else {},
         )
         return whole.from_rows(origin, Rows(whole.sides, whole.columns))
 

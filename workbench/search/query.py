@@ -175,6 +175,11 @@ def share(name: str, value: object, hint: str = "") -> Fraction:
     return fraction
 
 
+def check_alpha(alpha: object) -> None:
+    if not 0 < exact("alpha", alpha) <= 1:
+        raise ValueError(f"alpha must be above 0 and at most 1, not {alpha}.")
+
+
 def whole_number(given: Mapping[str, object], name: str, least: int = 1) -> int | None:
     value = given.get(name)
     if value is None:

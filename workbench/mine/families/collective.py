@@ -29,6 +29,7 @@ from workbench.search.query import (
     Constraints,
     Query,
     Threshold,
+    check_alpha,
     exact,
     switch,
 )
@@ -83,8 +84,8 @@ def _prepare(query: Query) -> Query:
     level, alpha = query.parameters.get("level"), query.parameters.get("alpha")
     if level is not None and exact("level", level) <= 1:
         raise ValueError(f"level must be above 1, the strength of independent items, not {level}.")
-    if alpha is not None and not 0 < exact("alpha", alpha) <= 1:
-        raise ValueError(f"alpha must be above 0 and at most 1, not {alpha}.")
+    if alpha is not None:
+        check_alpha(alpha)
     if alpha is None and "within" in query.parameters:
         raise ValueError("within sets the strata of a test, so give alpha too, such as 0.05.")
     if query.min_count is not None and query.parameters.get("verify") is False:

@@ -24,7 +24,7 @@ from workbench.results.evaluation import RECOMPUTED
 from workbench.search.collectors import Overflow
 from workbench.search.explaining_supersets import stand_alone
 from workbench.search.productive_sets import best_productive_sets
-from workbench.search.query import Constraints, Query, Threshold, exact
+from workbench.search.query import Constraints, Query, Threshold, check_alpha
 from workbench.transactions import Transactions
 
 _RANKINGS = "leverage", "lift"
@@ -61,8 +61,7 @@ def _prepare(query: Query) -> Query:
         raise ValueError("self_sufficient needs top, the number of sets to take.")
     if by not in _RANKINGS:
         raise ValueError(f"by is 'leverage' or 'lift', not {by!r}.")
-    if not 0 < exact("alpha", alpha) <= 1:
-        raise ValueError(f"alpha must be above 0 and at most 1, not {alpha}.")
+    check_alpha(alpha)
     return query
 
 
