@@ -73,10 +73,7 @@ def _detail(column: Column, owner: Column, table: Table, options: Options) -> pd
     are_numbers = all(is_number(v) and not re.match(r"0\d|\d{16}", str(v)) for v in known.values)
     if are_texts and table.from_file and are_numbers:
         numbers = read_numbers(known.values, options.decimal, table.separator)
-        column = (
-            column
-            if None in numbers
-            else known.renamed([int(n) if n and n % 1 == 0 or n == 0 else n for n in numbers])
-        )
+        if None not in numbers:
+            column = known.renamed([int(n) if n is not None and n % 1 == 0 else n for n in numbers])
     column = per_basket(column, owner)
     return spread(list(column.values), column)

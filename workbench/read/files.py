@@ -26,7 +26,8 @@ from workbench.read.splitting import are_written_lists
 from workbench.read.table import Column, Lists, Table
 
 _LONGEST_LINE = 10_000_000
-_HEAD = re.compile(rb"\s*(?:[^\r\n]+[\r\n]*){0,200}")
+_HEAD = re.compile(rb"\s*(?:[^\r\n]+[\r\n]*){0,100}")
+_LINE_END = re.compile(rb"[\r\n]")
 _COMMENT = re.compile(rb"^[#%@].*", re.MULTILINE)
 _JSON_START = re.compile(r'\{\s*"[^"]*"\s*:.*|\[\s*[\[{]\s*["\d].*|[\[{]')
 _SPMF_UTILITIES = re.compile(r"\d[\d ]*:[-\d.]+:[-\d. ]+(:\d+)?")
@@ -96,7 +97,12 @@ def file_table(name: str, data: bytes, options: Options, notes: Notes) -> Table:
             options.separator is None and is_spaced and suffix != ".tsv"
         ):
             return _fimi_table(data, rows, options, notes)
-        data, lines = _without_comments(data, notes), rows
+        # A line with a cell above each number is a header, as of the tags #sun and @amy.
+        if (
+            not 1 < len(re.split("[,;|\t]", lines[0])) == len(re.split("[,;|\t]", rows[0]))
+            or lines[0] in rows
+        ):
+            data, lines = _without_comments(data, notes), rows
     return delimited_table(data, lines, suffix, options, notes)
 
 
@@ -106,11 +112,8 @@ def typed_file_table(table: Table, notes: Notes) -> Table:
 
 
 def _first_lines(data: bytes) -> list[str]:
-    return [
-        line.decode()
-        for text in next(_HEAD.finditer(data))[0].splitlines()
-        if (line := text.strip())
-    ]
+    lines = next(_HEAD.finditer(data))[0].splitlines()
+    return [line.decode() for line in map(bytes.strip, lines) if line]
 
 
 def _plain_text(data: bytes, options: Options, notes: Notes) -> bytes:
@@ -121,23 +124,21 @@ def _plain_text(data: bytes, options: Options, notes: Notes) -> bytes:
         raise InputError(
             "The file is not text, a workbook or Parquet. If it is text, give encoding=."
         )
-    limit = options.max_line or _LONGEST_LINE
-    for middle in range(0, len(data), limit):
-        end = re.compile(rb"[\r\n]|\Z").search(data, middle, middle + limit + 1)
-        start = max(data.rfind(mark, max(0, middle - limit - 1), middle) for mark in (b"\n", b"\r"))
-        if (
-            end
-            and end.start() - start > limit + 1
-            and not data[:100].lstrip().startswith((b"[", b"{"))
-        ):
-            raise InputError(f"A line passes the limit of {limit:,} bytes. Raise max_line=.")
+    _check_line_length(data, options.max_line or _LONGEST_LINE)
     if data.startswith(b"```"):
         data = re.sub(rb"\A```.*|```\s*\Z", b"", data)
-    if options.skip_rows:
-        data = b"\n" * options.skip_rows + b"".join(
-            re.split(rb"\r\n?|\n", data, maxsplit=options.skip_rows)[options.skip_rows :]
-        )
+    if n_lines := options.skip_rows:
+        data = b"\n" * n_lines + b"".join(re.split(rb"\r\n?|\n", data, maxsplit=n_lines)[n_lines:])
     return data.removesuffix(b"\x1a")
+
+
+def _check_line_length(data: bytes, limit: int) -> None:
+    """A line past the limit must cross a multiple of it. JSON may be written as one line."""
+    for middle in range(limit, len(data), limit):
+        start = max(data.rfind(mark, middle - limit, middle) for mark in b"\n\r") + 1
+        is_long = len(data) - start > limit and not _LINE_END.search(data, start, start + limit + 1)
+        if is_long and not re.match(rb"\s*[\[{]", data):
+            raise InputError(f"A line passes the limit of {limit:,} bytes. Raise max_line=.")
 
 
 def _decode(data: bytes, encoding: str | None, notes: Notes) -> str:
@@ -152,7 +153,7 @@ def _decode(data: bytes, encoding: str | None, notes: Notes) -> str:
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9)
     found = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if found is None or (found.encoding == "cp1252" and re.search(rb"[\x80-\xff]{4}", data)):
-        reason = "The file is not UTF-8, UTF-16 or Windows-1252. Give its encoding=."
+        reason = "The file is not UTF-8, UTF-16 or Windows-1252, so it needs encoding=."
         raise Doubt(reason, [{"encoding": reading.encoding} for reading in from_bytes(data)])
     if found.encoding == "cp1252":
         notes.add("The file is not UTF-8, so it was read as Windows-1252")

@@ -113,7 +113,8 @@ def _check_for_title(rows: Sequence[Row], gaps: Sequence[bool], places: Sequence
         n_top = 0
     if n_top:
         reason = f"The row {quoted(filter(None, rows[0]))} may be a title, a header or a basket."
-        raise Doubt(reason, [{"skip_rows": places[n_top - 1] + 1}, {"skip_rows": 0}])
+        skipped = [{"skip_rows": places[n_top - 1] + 1}, {"skip_rows": 0}]
+        raise Doubt(reason, [{"header": True}, *skipped] if is_widest else skipped)
 
 
 def _find_padding(rows: Sequence[Row]) -> list[str]:
@@ -173,15 +174,17 @@ def _count_leading_ids(rows: Sequence[Row]) -> int:
 def _data_rows(table: Table, grid: Lists, options: Options, notes: Notes) -> Array:
     """False for blank rows, repeats of the header, a row of units, and totals and footers."""
     kept = any_filled(table.all_columns, len(table)) & ~_repeats_of_header(table, notes)
-    rows = np.flatnonzero(kept)
-    if table.has_header and len(rows) > 2 and _gives_units(table, rows):
+    rows, has_columns = np.flatnonzero(kept), table.has_header and not slots(table.names)
+    if has_columns and len(rows) > 3 and _gives_units(table, rows):
         notes.add("Skipped the row under the header", None, grid.filled(rows[0]))
         kept[rows[0]], rows = False, rows[1:]
     end = max(0, len(rows) - (options.skip_footer or 0))
     if options.skip_footer is None and options.header is not False:
-        while table.has_header and end > 2 and _is_footer(table, grid, rows[:end]):
+        while has_columns and end > 2 and _is_footer(table, grid, rows[:end]):
             end -= 1
-        _check_for_footer(table, grid, rows[:end], len(rows) - end)
+        _check_for_footer(
+            grid, rows[:end], len(rows) - end, table.columns[0] if has_columns else None
+        )
     notes.add("Rows skipped at the end", len(rows) - end, (grid.filled(r)[0] for r in rows[end:]))
     kept[rows[end:]] = False
     return kept
@@ -209,17 +212,17 @@ def _repeats_of_header(table: Table, notes: Notes) -> Array:
 def _gives_units(table: Table, rows: Array) -> bool:
     """Whether the first row is a ruled line, or has text only where the others have numbers."""
     filled = [column for column in table.columns if column.codes[rows[0]] >= 0]
-    if filled in ([], table.columns[:1]):
-        return False
-    is_ruled = all(re.fullmatch(r":?[-=]{2,}:?", *column.cells(rows[:1])) for column in filled)
-    return is_ruled or all(_is_odd(column, rows[0], rows[1:-1]) for column in filled)
+    is_ruled = all(re.fullmatch(r":?[-=]+:?", *column.cells(rows[:1])) for column in filled)
+    if is_ruled and all(np.sum(c.codes == c.codes[rows[0]]) == 1 for c in filled):
+        return bool(filled)
+    return all(_is_odd(column, rows[0], rows[1:-1]) for column in filled)
 
 
 def _is_footer(table: Table, grid: Lists, rows: Array) -> bool:
     """Whether the last row is a lone cell that does not fit the table, or gives columns' sums."""
-    row, above, first = rows[-1], rows[: max(2, len(rows) - _MOST_FOOTER_ROWS)], table.columns[0]
-    width, *widths = (grid.indptr[r + 1] - grid.indptr[r] for r in [row, *above[:20]])
-    is_odd, is_narrow = _is_odd(first, row, above), width < min(*widths, len(table.columns))
+    row, above, first = rows[-1], rows[:-1][:20], table.columns[0]
+    is_short = [grid.indptr[r + 1] - grid.indptr[r] < len(table.columns) for r in [*above, row]]
+    is_odd, is_narrow = _is_odd(first, row, above), is_short[-1] and sorted(is_short) == is_short
     is_lone = len(grid.filled(row)) == 1 < len(table.columns) and first.codes[row] >= 0
     if sum(map(bool, [is_odd, is_narrow, is_lone])) > 1:
         return True
@@ -234,6 +237,8 @@ def _is_footer(table: Table, grid: Lists, rows: Array) -> bool:
 
 def _count_terms(column: Column, rows: Array) -> int:
     """How many cells add up to the last one, or 0 if they do not."""
+    if len(column.values) > 50 and np.sum(column.codes == column.codes[rows[-1]]) > 1:
+        return 0  # The sum of so many numbers is not one of them, and need not be worked out.
     for mark in ".,":
         pairs = zip(read_numbers(column.values, mark), column.values, strict=True)
         numbers = np.array([number or bool(is_positive(text)) for number, text in pairs] + [0])
@@ -243,16 +248,22 @@ def _count_terms(column: Column, rows: Array) -> int:
     return 0
 
 
-def _check_for_footer(table: Table, grid: Lists, rows: Array, n_skipped: int) -> None:
-    """Stop at last rows with a word for an id, or that share no cell and are set off or a count."""
+def _check_for_footer(grid: Lists, rows: Array, n_skipped: int, first: Column | None) -> None:
+    """Stop at last rows that may be a footer. `first` is a table's first column, None for baskets.
+
+    In a table they have a word for an id. Among baskets they share no item, and a blank line sets
+    them off or they give the number of baskets.
+    """
     for n_last in range(min(_MOST_FOOTER_ROWS, len(rows) - _FEWEST_ROWS), 0, -1):
         above, last = rows[:-n_last], rows[-n_last:]
-        text = " ".join(grid.filled(last[0]))
-        is_count = re.search(rf"\b{len(above)}\b", text) and re.search(r"[^\d ]", text)
-        is_set_off = last[0] - 1 > above[-1] == above[0] + len(above) - 1
-        own = grid.take(last).items if is_count or is_set_off else None
-        is_alone = own and grid.items.where(set(own.values).__contains__).sum() == own.filled.sum()
-        has_word = table.has_header and kind(grid.filled(last[0])[0]) == "text"
-        if is_alone or (has_word and all(_is_odd(table.columns[0], r, above) for r in last)):
+        cells = grid.filled(last[0])
+        is_count = re.search(rf"[^\d ]+ *\b{len(above)}\b|^\(?{len(above)} \D", " ".join(cells))
+        is_odd = False
+        if first is not None:
+            is_odd = kind(cells[0]) == "text" and all(_is_odd(first, row, above) for row in last)
+        elif is_count or last[0] - 1 > above[-1] == above[0] + len(above) - 1:
+            own = grid.take(last).items
+            is_odd = grid.items.where(set(own.values).__contains__).sum() == own.filled.sum()
+        if is_odd:
             choices = [{"skip_footer": n_skipped + n_last}, {"skip_footer": n_skipped}]
-            raise Doubt(f"The row {quoted(grid.filled(last[0]))} may be a footer or data.", choices)
+            raise Doubt(f"The row {quoted(cells)} may be a footer or data.", choices)

@@ -74,7 +74,7 @@ def find_header(rows: Sequence[Row], gaps: Sequence[bool], options: Options) -> 
             break
     found = [at for at, verdict in verdicts.items() if verdict == [True]]
     if not found and not is_stated and len(verdicts[0]) > 1:
-        reason = f"The first row, {quoted(rows[0])}, could be a header or data."
+        reason = f"The first row, {quoted(filter(None, rows[0]))}, could be a header or data."
         raise Doubt(reason, [{"header": verdict} for verdict in verdicts[0]])
     return max(found, default=0 if is_stated else None)
 
@@ -112,7 +112,7 @@ def _judge(row: Row, below: Sequence[Row], options: Options, is_stated: bool) ->
     telling = [pair for pair in columns if not is_packed or 2 * size(pair[1]) > len(body)]
     contrasts = [stands_out(name, cells) if name else all(cells) or None for name, cells in telling]
     n_unlike, n_alike = contrasts.count(True), contrasts.count(False)
-    may_be_basket = recurs and (is_baskets or len(body) < 4) and n_unlike < width
+    may_be_basket = recurs and (is_baskets and not is_usual or len(body) < 4) and n_unlike < width
     if (n_unlike > n_alike or not row[0] and contrasts[:1] == [True]) and not may_be_basket:
         return [True]
     if is_baskets or options.layout == "baskets" or width == 1:

@@ -49,11 +49,8 @@ def infer_schema(table: Table, options: Options) -> Schema:
     keep = [table[name].name for name in options.listed("keep")]
     if options.keep is True:
         used = [*schema.items, *schema.ids, schema.quantity, schema.price, weight, "", "index"]
-        used += (
-            schema.basket
-            if len(schema.basket) == 1 and not _holds_dates(table[schema.basket[0]])
-            else []
-        )
+        if len(schema.basket) == 1 and not _holds_dates(table[schema.basket[0]]):
+            used += schema.basket
         keep = [name for name in table.names if name not in used]
     return replace(schema, has_header=table.has_header, weight=weight, keep=keep)
 
@@ -118,9 +115,8 @@ def _find_layout(table: Table, free: Columns, options: Options) -> Layout:
         return "baskets"
     items = [c for c in named(free, "item") if len(free) == 2 or not _holds_flags(c)]
     keys = [c for c in named(free, "customer", "id") if not c.is_distinct] + named(free, "basket")
-    if not options.columns and (
-        options.basket and len(free) == 1 or items and (options.basket or keys or len(free) == 2)
-    ):
+    is_keyed = options.basket or keys or len(free) == 2
+    if not options.columns and ((items and is_keyed) or (options.basket and len(free) == 1)):
         return "long"
 
     def reading(layout: Layout, ignored: Columns = ()) -> Keywords:
@@ -191,7 +187,7 @@ def _holds_flags(column: Column) -> bool:
 
 
 def _share_present(columns: Columns) -> float:
-    return float(np.mean([column.where(is_positive).mean() for column in columns]))
+    return float(np.mean([c.take(slice(SAMPLE)).where(is_positive).mean() for c in columns]))
 
 
 def _marks_presence(column: Column) -> bool:
@@ -205,15 +201,17 @@ def _marks_presence(column: Column) -> bool:
 
 def _is_id(column: Column, layout: Layout) -> bool:
     """Whether a column tells rows apart, and is no measure of them."""
-    values, n_rows = column.values[:SAMPLE], len(column.codes)
-    if column.lists or len(column.values) < 0.95 * n_rows or _holds_flags(column):
+    values, n_rows = [v for v in column.values[:100] if not is_unknown(v)], len(column.codes)
+    if column.lists or len(column.values) < 0.8 * n_rows or _holds_flags(column):
+        return False
+    if len(column.values) < 0.95 * column.filled.sum():
         return False
     is_serial = n_rows > 2 and counts_up(values)
     is_text = not any(is_number(value) or is_flag(value) for value in values[:_MANY_ROWS])
     if layout == "onehot":
-        is_never_absent = all(str(value).isdecimal() and is_positive(value) for value in values)
-        is_telling = is_id_name(column.name) or n_rows >= _MANY_ROWS
-        return is_text or is_serial or (is_never_absent and is_telling)
+        is_whole = n_rows >= _MANY_ROWS and all(fold(value).isdecimal() for value in values)
+        is_numbered = all(map(is_positive, values)) and (is_whole or is_id_name(column.name))
+        return is_text or is_serial or is_numbered
     is_telling = is_serial or (is_text and layout == "table")
     return is_id_name(column.name) or (is_telling and n_rows >= _MANY_ROWS)
 

@@ -86,29 +86,21 @@ def gather_items(
     table: Table, owner: Column, schema: Schema, options: Options, notes: Notes
 ) -> Lists:
     """Each basket's items, as they are spelled."""
-    columns = _item_columns(table, schema, options)
+    columns, mark = _item_columns(table, schema, options), schema.item_separator
     if not columns and len(table):
         raise InputError(f"None of {quoted(table.names, 20)} holds items. Name some as columns=.")
-    if schema.layout in ("onehot", "table"):
-        named = [column for column in columns if column is not table.rest]
-        parts = (
-            _flag_items(named, notes)
-            if schema.layout == "onehot"
-            else table_items(table, named, options, notes)
-        )
-        parts += [column.entries() for column in columns[len(named) :]]
-    elif (
-        columns == [table.rest]
-        and (lists := columns[0].lists)
-        and not schema.item_separator
-        and len(lists) == len(owner.values) == len(columns[0].values)
-        and schema.weight is None
-        and not schema.basket
-    ):
-        return lists
+    if schema.layout == "baskets" and len(columns) == 1 and not mark and not schema.basket:
+        lists = columns[0].lists
+        if lists and isinstance(columns[0].values, range) and len(lists) == len(table):
+            return lists  # Each row is still the basket that the source gave.
+    named = [column for column in columns if column is not table.rest]
+    if schema.layout == "onehot":
+        parts = _flag_items(named, notes)
+    elif schema.layout == "table":
+        parts = table_items(table, named, options, notes)
     else:
-        mark = schema.item_separator
-        parts = [(split_cells(c, mark) if mark else c).entries() for c in columns]
+        parts, named = [], []
+    parts += [(split_cells(c, mark) if mark else c).entries() for c in columns[len(named) :]]
     if schema.layout == "long" and table.from_file:
         _check_not_rounded(parts[0].items, "items")
     if schema.price is not None:
@@ -210,19 +202,16 @@ def _flag_items(columns: Sequence[Column], notes: Notes) -> list[Entries]:
         found = value == "-1" if is_access else is_positive(value)
         return True if found is None and fold(value) == fold(name) else found
 
-    parts, odd = [], {}
+    parts, odd = [], dict[Name, Cell]()
+    # Where nothing else marks an absence, a blank does. Beside zeros, it is worth a note.
     has_zeros = any(sign(value, c.name) is False for c in columns for value in c.values[:3])
     for column in columns:
         signs = [sign(value, column.name) for value in column.values]
-        if None in signs or has_zeros:
-            unknown = [v for v, own in zip(column.values, signs, strict=True) if own is None]
-            odd.update((column.name, value) for value in unknown if not is_unknown(value))
-            n_unknown = (
-                column.where(unknown.__contains__, True).sum()
-                if unknown
-                else np.sum(~column.filled)
-            )
-            notes.add("Blank or unknown cells counted as absences", n_unknown * has_zeros)
+        unknown = [value for value, own in zip(column.values, signs, strict=True) if own is None]
+        odd.update((column.name, value) for value in unknown if not is_unknown(value))
+        if has_zeros and (unknown or not column.filled.all()):
+            n_unknown = column.where(unknown.__contains__, blank=True).sum()
+            notes.add("Blank or unknown cells counted as absences", n_unknown)
         rows = np.flatnonzero(np.array([*signs, False], np.bool_)[column.codes])
         parts.append(Entries(rows, Column(None, np.zeros(len(rows), np.int8), [column.name])))
     if odd:

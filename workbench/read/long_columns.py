@@ -11,7 +11,7 @@ from workbench.read.names import has_role, is_id_name
 from workbench.read.notes import Doubt, quoted
 from workbench.read.splitting import find_item_separator
 from workbench.read.table import SAMPLE, Column, Table, any_filled
-from workbench.read.values import is_flag, is_number
+from workbench.read.values import fold, is_flag, is_number, is_unknown
 
 _TOP = slice(5 * SAMPLE)
 Columns = Sequence[Column]
@@ -102,7 +102,10 @@ def _amount(table: Table, free: Columns, role: str, options: Options) -> Name:
     if stated := options.listed(role):
         return table[stated[0]].name
     is_wanted = options.price is True if role == "price" else options.quantity is None
-    names = [column.name for column in named(free, role) if is_wanted]
+    found = named(free, role) if is_wanted else []
+    if role == "price":
+        found = [c for c in found if all(is_number(v) or is_unknown(v) for v in c.values)]
+    names = [column.name for column in found]
     if len(names) > 1 and role == "quantity":
         raise Doubt(f"The quantity could be {quoted(names)}.", [{role: n} for n in [*names, False]])
     return names[0] if len(names) == 1 else None
@@ -158,7 +161,7 @@ def _key_merit(column: Column) -> float:
 
 
 def _item_merit(column: Column) -> float:
-    by_name = 5 * has_role(column.name, "item")
+    by_name = 5 * has_role(column.name, "item") + fold(column.name).endswith("title")
     by_name -= 4 * has_role(column.name, "quantity", "price", "date", "basket", "customer")
     by_shape = {"text": 2, "code": 1.5, "number": 0, "date": -4}[kind(str(column.values[0]))]
     return by_name + by_shape + min(len(column.values), 30) / 30 - 3 * column.is_distinct

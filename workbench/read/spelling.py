@@ -55,7 +55,7 @@ def choose_spellings(
 
     `are_apart` says whether the data itself tells apart the spellings of any of the groups.
     """
-    if exact:
+    if exact or _are_all_unlike(labels):
         return {}
     chosen = needless_decimals(labels)
     notes.add("Labels that lost a '.0', as they are also written without", len(chosen))
@@ -88,6 +88,8 @@ def respelled(baskets: Lists, exact: bool | None, are_columns: bool, notes: Note
         lambda groups: are_columns or meet_in_a_basket(baskets, groups),
         notes,
     )
+    if not chosen:
+        return baskets
     return replace(baskets, items=baskets.items.renamed([chosen.get(x, x) for x in labels]))
 
 
@@ -98,6 +100,13 @@ def meet_in_a_basket(baskets: Lists, groups: Sequence[Sequence[str]]) -> bool:
     held = items.where(group_of.__contains__)
     found = set(zip(rows[held].tolist(), items.cells(held), strict=True))
     return len({(row, group_of[label]) for row, label in found}) < len(found)
+
+
+def _are_all_unlike(labels: Sequence[Cell]) -> bool:
+    """A quick test that most files pass: plain labels, of which no two differ only in case."""
+    if set(map(type, labels)) != {str} or not (text := "\0".join(labels)).isascii() or ".0" in text:
+        return False
+    return text == text.lower() or len(set(text.lower().split("\0"))) == len(labels)
 
 
 def _looks_like_typing(spellings: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from workbench.load_options import Options
 from workbench.read.notes import Doubt, quoted
 from workbench.read.table import SAMPLE, Column, Entries, Lists
+from workbench.read.values import is_number
 
 _MARKS = "\n|;,，、"
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -41,6 +42,8 @@ def separates_items(mark: str, texts: Iterable[object]) -> bool | None:
     marked = [text for text in distinct if mark in text]
     if not marked or 3 * len(marked) < len(distinct):
         return False
+    if mark == "," and all(map(is_number, distinct)):  # The comma may be a decimal one.
+        return None
     places = defaultdict(list)
     for text in distinct:
         for place, part in enumerate(text.split(mark)):

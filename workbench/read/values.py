@@ -10,9 +10,10 @@ from workbench.read.notes import Doubt
 
 _NUMBER_TYPES = (float, int, Decimal, Real)
 _PLAIN = re.compile(r"-?\d+(\.\d+)?(e-?\+?\d+)?", re.ASCII)
-_TRUE = {"true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí"}
-_TRUE |= {"checked", "✔\ufe0f", *"✓✔☑✅"}
-_FALSE = {"false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "unchecked", *"✗✘☐❌"}
+_TRUE = {"true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "sim"}
+_TRUE |= {"evet", "ya", "да", "是", "checked", "✔\ufe0f", *"✓✔☑✅"}
+_FALSE = {"false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "nao"}
+_FALSE |= {"hayır", "tidak", "нет", "否", "unchecked", *"✗✘☐❌"}
 _UNKNOWN = {"", "?", "-", "–", "—", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", r"\n"}
 _NUMBER = re.compile(
     r"(?P<before>[-+(]?\s*[$€£¥]?\s*-?)(?P<digits>\d[\d.,' ]*\d|\d\.?|[.,]\d+)"
@@ -69,6 +70,8 @@ def is_positive(value: object) -> bool | None:
     """Whether a truth value is true, or a quantity above 0. None if it is neither of these."""
     if not isinstance(value, str):
         return float(value) > 0 if isinstance(value, _NUMBER_TYPES) else None
+    if value.isascii() and value.isdecimal():
+        return bool(value.strip("0"))
     if (text := value.casefold()) in _TRUE or text in _FALSE:
         return text in _TRUE
     if parts := _parts(value):
