@@ -94,6 +94,8 @@ def test_parquet_and_json(read, layout):
     assert read(frame.to_parquet(), "x.parquet").to_lists() == BASKETS
     assert read(frame.to_json(orient="records", lines=True), "x.jsonl").to_lists() == BASKETS
     assert read(frame.to_json(orient="records", indent=1), "x.json").to_lists() == BASKETS
+    if layout == "long":
+        assert read(frame.to_json(), "x.json").to_lists() == BASKETS
 
 
 def test_json_arrays_are_baskets_and_numbers_are_text(read):

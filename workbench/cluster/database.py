@@ -42,7 +42,7 @@ class Partitioned(Catalogue):
         """`code_of` has a distinct code for each of the blocks' labels. None: they are codes."""
         if counted.n_baskets > MOST_BASKETS:
             raise InputError(f"The data has more than the limit of {MOST_BASKETS:,} baskets.")
-        places = np.argsort([(code_of or range(len(labels)))[x] for x in counted.labels])
+        places = np.argsort(np.array([code_of[x] if code_of else x for x in counted.labels]))
         super().__init__(labels, counted.counts[places], counted.n_baskets, notes)
         self._client, self.blocks, self._block_codes = client, list(blocks), code_of
         self.passes, self.pair_counts = 1, None

@@ -64,8 +64,8 @@ def read_block(opened: Opened, reading: Reading, keyed: bool) -> Block:
         with named_errors(opened.name):
             _check_fits(opened, reading)
             if not schema.has_header and schema.layout == "baskets":
-                unused = reading.options.listed("ignore", "basket")
-                own = [name for name in table.names if name not in map(str, unused)]
+                unused = set(map(str, reading.options.listed("ignore", "basket")))
+                own = [name for name in table.names if name not in unused]
                 schema = schema if reading.options.columns else replace(schema, items=own)
             table, owner = group_rows(table, schema, reading.options, notes)
             baskets = gather_items(table, owner, schema, reading.options, notes)

@@ -5,7 +5,7 @@ tries the choices. `layouts` applies a schema as it is.
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -192,7 +192,7 @@ def _repeat_baskets(table: Table, owner: Column, copies: Array) -> tuple[Table, 
     return table.take(rows), Column(None, codes, ids)
 
 
-def _table_columns(labels: list[Cell], names: list[str]) -> dict[str, list[Cell]]:
+def _table_columns(labels: Sequence[Cell], names: list[str]) -> dict[str, list[Cell]]:
     """The labels of each column. A label belongs to the longest name that begins it."""
     found: dict[str, list[Cell]] = {name: [] for name in names}
     for label in labels if names else ():

@@ -1,6 +1,6 @@
 """Cuts a column of numbers into ranges with readable names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from numbers import Integral
 
@@ -69,7 +69,7 @@ def _width_cuts(numbers: Array, n_bins: int) -> list[int]:
 
 def _edges(bins: Bins) -> Array:
     try:
-        edges = np.array(list(bins), np.float64)
+        edges = np.array(list(bins) if isinstance(bins, Iterable) else bins, np.float64)
     except (TypeError, ValueError):
         raise _bad_bins(bins) from None
     if isinstance(bins, str) or edges.ndim != 1 or not np.all(np.diff(edges) > 0):

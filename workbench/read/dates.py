@@ -39,7 +39,7 @@ def merge_dates(column: Column, day_first: bool | None, notes: Notes) -> Column:
     if not any(isinstance(value, str) and is_date(value) for value in column.values[:20]):
         return column
     shapes = {str(value).translate(_ZEROS) for value in column.values}
-    if len(shapes) == 1 and not re.search(r":00[-+]00", *shapes):
+    if len(shapes) == 1 and not re.search(r":00[-+]00", min(shapes)):
         return column
 
     def merged(order: bool) -> list[Cell]:

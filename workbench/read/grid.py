@@ -204,7 +204,7 @@ def _repeats_of_header(table: Table, notes: Notes) -> Array:
     rows = np.full(len(table), table.has_header and len(named) > 1 and len(named[-1].values) > 1)
     for column in named:
         if rows.any():
-            rows &= column.where(lambda text, name=str(column.name): text.lower() == name.lower())
+            rows &= column.where(re.compile(re.escape(str(column.name)), re.IGNORECASE).fullmatch)
     notes.add("Repeats of the header skipped", np.count_nonzero(rows))
     return rows
 
@@ -244,7 +244,7 @@ def _count_terms(column: Column, rows: Array) -> int:
         numbers = np.array([number or bool(is_positive(text)) for number, text in pairs] + [0])
         terms = numbers[column.codes[rows]]
         if np.isclose(terms[:-1].sum(), terms[-1], rtol=1e-6):
-            return np.count_nonzero(terms[:-1])
+            return int(np.count_nonzero(terms[:-1]))
     return 0
 
 

@@ -52,7 +52,7 @@ def group_rows(
 ) -> tuple[Table, Column]:
     """The rows that belong to a basket, and a column of each one's basket, with ids as values."""
     if table.rest and table.has_header and not table.layout and schema.layout != "baskets":
-        row = table.rest.filled.argmax(keepdims=True)
+        row = np.flatnonzero(table.rest.filled)[:1]
         raise InputError(
             f"The row {quoted([column.cells(row)[0] for column in table.columns], 12)} has more "
             f"cells than the header. Put quotes around any value that holds {table.separator!r}."

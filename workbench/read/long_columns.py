@@ -65,7 +65,11 @@ def may_be_key(column: Column, columns: Columns) -> bool:
     own_kind = kind(str(column.values[0]))
     if has_role(column.name, "basket", "customer") or (own_kind != "number" and n_values > 50):
         return True
-    if is_id_name(column.name) or own_kind == "date" or _is_in_runs(column):
+    # A wide table may just be sorted by the column. An id would also fix a date or the like.
+    others = (other for other in columns if other is not column and len(other.values) > 1)
+    fixes = (len(combined([column, other]).values) <= n_values for other in others)
+    is_grouped = _is_in_runs(column) and (len(columns) < 9 or any(fixes))
+    if is_id_name(column.name) or own_kind == "date" or is_grouped:
         fewest_items, least_share = 3, 0.7
     elif column in columns[:4] and len(columns) < 9 and 3 * n_values <= 2 * n_rows:
         fewest_items, least_share = 5, 0.85
@@ -144,7 +148,8 @@ def _may_name(column: Column) -> bool:
 
 def _is_in_runs(column: Column) -> bool:
     top = column.take(_TOP)
-    return np.count_nonzero(np.diff(top.codes[top.filled])) < 1.1 * len(top.values) < len(top.codes)
+    n_changes = np.count_nonzero(np.diff(top.codes[top.filled]))
+    return bool(n_changes < 1.1 * len(top.values) and n_changes < 0.8 * len(top.codes))
 
 
 def _share_of_new_pairs(key: Column, item: Column) -> float:

@@ -1,7 +1,7 @@
 """What the reader tells its user: notes on what it did, and doubts about what to do."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 from workbench.errors import InputError
 from workbench.load_options import Keywords
@@ -33,7 +33,9 @@ class Note(NamedTuple):
 class Notes(dict[str, Note]):
     """One note of each kind."""
 
-    def add(self, kind: str, number: int | None = None, examples: Iterable[object] = ()) -> None:
+    def add(
+        self, kind: str, number: SupportsInt | None = None, examples: Iterable[object] = ()
+    ) -> None:
         """Add to the note of this kind. A count of 0 is not worth a note."""
         if number != 0:
             old = self.get(kind, Note(kind, 0, ()))

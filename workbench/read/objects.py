@@ -61,7 +61,9 @@ def object_table(source: Source, options: Options, notes: Notes) -> Table:
     if isinstance(source, Transactions):
         lists = Lists(source.indptr, Column(None, source.indices, source.labels), source.values)
         details = _pandas_table(source.details).columns if options.keep else []
-        return _basket_table(lists, [Column("id", np.arange(len(source)), source.ids), *details])
+        return _basket_table(
+            lists, [Column("id", np.arange(len(source)), list(source.ids)), *details]
+        )
     if isinstance(source, Mapping):
         return _mapping_table(source, options)
     if not isinstance(source, Iterable) or isinstance(source, bytes) or hasattr(source, "read"):
@@ -165,7 +167,9 @@ def _mapping_table(source: Mapping[Cell, Cell], options: Options) -> Table:
             return _basket_table(baskets, [Column.of("id", names)])
     if not is_even:
         raise InputError("In a dict of columns, every column must be a list of the same length.")
-    return Table([_object_column(name, list(column)) for name, column in source.items()])
+    if all(isinstance(column, Mapping) for column in cells):  # As pandas writes a frame: by row id.
+        cells = [list(map(column.get, cells[0])) for column in cells]
+    return Table(list(map(_object_column, names, map(list, cells))))
 
 
 def _is_record(row: Cell) -> bool:

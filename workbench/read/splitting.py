@@ -92,8 +92,8 @@ def split_cells(column: Column, separator: str) -> Column:
         rows, items, _ = split_cells(column.lists.items, separator).entries()
         part = Entries(column.lists.entries().rows[rows], items)
         return replace(column, lists=Lists.gather(len(column.lists), [part]))
-    rows = [_items(cell, separator) if isinstance(cell, str) else [cell] for cell in column.values]
-    return replace(column, values=range(len(rows)), lists=Lists.of(rows))
+    lists = [_items(cell, separator) if isinstance(cell, str) else [cell] for cell in column.values]
+    return replace(column, values=range(len(lists)), lists=Lists.of(lists))
 
 
 def _items(text: str, separator: str) -> list[str]:
