@@ -132,6 +132,8 @@ def test_segments_are_compared_with_the_rest(shop):
     assert dict(zip(segments["segment"], segments["baskets"], strict=True)) == baskets.to_dict()
     brie = row_of(differences, "brie")
     assert brie["segment"] == "Wales"
+    buyers = sales().query("country == 'Wales' and item == 'brie'")["customer"]
+    assert brie["customers"] == buyers.nunique()
     assert brie["support_elsewhere"] == shop.db.where("country == 'France'").count("brie") / min(
         baskets
     )

@@ -156,7 +156,7 @@ def _finding(
     behind = []
     if "value" in table and "{value}" not in text:
         behind.append("Sales of {value}.")
-    if "customers" in table:
+    if "customers" in table and record["count"]:
         behind.append(_about_customers(record["customers"]))
     behind += _about_halves(record)
     if behind:
@@ -171,7 +171,7 @@ def _about_customers(n_customers: int) -> str:
         return "**No known customer.**"
     if n_customers == 1:
         return "**Only {customers} known customer.**"
-    return "{customers} customers."
+    return "From {customers} customers."
 
 
 def _about_halves(record: pd.Series) -> list[str]:

@@ -11,6 +11,7 @@ from workbench.counting import count_sets
 from workbench.errors import did_you_mean
 from workbench.measures import Strata
 from workbench.report.baseline import STRATUM
+from workbench.report.corroboration import Corroboration, count_customers
 from workbench.report.exclusion import without_items
 from workbench.report.groups import encoded
 from workbench.report.item_columns import ItemColumns
@@ -47,19 +48,23 @@ def compare_segments(db: Transactions, by: str, alpha: float) -> Comparison:
 
     # Of two segments, what marks out one is the mirror image of what marks out the other.
     compared = segments["segment"].head(1 if len(segments) == 2 else SEGMENTS_COMPARED)
+    behind = Corroboration(db)
+    customer = behind.customer if behind.customers_return else None
     tables = []
     for segment in compared:
         inside = (segment_of == segment).to_numpy()
         outside = segment_of.notna().to_numpy() & ~inside
-        table = _differences(db.take(inside), db.take(outside), alpha / len(compared))
+        table = _differences(db.take(inside), db.take(outside), alpha / len(compared), customer)
         tables.append(table.assign(segment=segment, place=np.arange(len(table))))
     # Each segment's surest difference comes before any segment's second.
     differences = pd.concat(tables).sort_values("place", kind="stable", ignore_index=True)
-    shown = ["itemset", "segment", "count", "support", "support_elsewhere"]
-    return Comparison(segments, differences[shown])
+    figures = differences.columns.drop(["itemset", "segment", "place"])
+    return Comparison(segments, differences[["itemset", "segment", *figures]])
 
 
-def _differences(inside: Transactions, outside: Transactions, alpha: float) -> pd.DataFrame:
+def _differences(
+    inside: Transactions, outside: Transactions, alpha: float, customer: str | None
+) -> pd.DataFrame:
     found = wb.compare(inside, outside, top=DIFFERENCES_SOUGHT, max_length=2).to_frame()
     itemsets = found.loc[found["p_corrected"] <= alpha, "itemset"]
     sets = encoded(inside, itemsets)
@@ -69,6 +74,8 @@ def _differences(inside: Transactions, outside: Transactions, alpha: float) -> p
         support=count / len(inside),
         support_elsewhere=count_sets(outside, sets) / len(outside),
     )
+    if customer:
+        table["customers"] = count_customers(inside, sets, customer)
     return varied_first(table, table["itemset"], ItemColumns(inside))
 
 
