@@ -44,7 +44,7 @@ class Cliques(Collective):
             order = sorted_positions(tails, heads)
             self._graph = Graph(offsets(np.bincount(tails, minlength=n_vertices)), heads[order])
             self._edges = (tails * n_vertices + heads)[order]
-            self._strengths = np.tile(pairs.columns["level"], 4)[order]
+            self._edge_strengths = np.tile(pairs.columns["level"], 4)[order]
             self._found = keep_all(self._shape, self.query.limit, self._search)
         self.n_listed = int(sum(chunk.n_sets for chunk in self._found))
         if self.query.is_constrained:
@@ -85,6 +85,6 @@ class Cliques(Collective):
         level = np.full(len(cliques), np.inf)
         for position in range(1, cliques.shape[1]):
             edges = cliques[:, [position]] * np.int64(len(self.code_of)) + cliques[:, :position]
-            strengths = self._strengths[np.searchsorted(self._edges, edges)]
+            strengths = self._edge_strengths[np.searchsorted(self._edges, edges)]
             level = np.minimum(level, strengths.min(axis=1))
         return level
