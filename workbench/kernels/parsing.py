@@ -16,12 +16,12 @@ _AHEAD = 32
 
 def parse_numbers(data: bytes) -> tuple[Array, Array, list[str]] | None:
     """What `parse_csv` gives, faster, for lines of short numbers with spaces between; else None."""
-    starts = [0]
+    data, starts = data if data.endswith(b"\n") else data + b"\n", [0]
     while starts[-1] < len(data):
         starts.append(data.find(b"\n", starts[-1] + PIECE_BYTES) + 1 or len(data))
 
     def scan(piece: int) -> tuple[Array, Array] | None:
-        text = np.frombuffer(data[starts[piece] : starts[piece + 1]] + b"\n", np.uint8)
+        text = np.frombuffer(data, np.uint8)[starts[piece] : starts[piece + 1]]
         keys, line_ends = np.empty((2, len(text) // 2 + 1), np.int32)
         n_lines = _scan_numbers(text, keys, line_ends)
         if n_lines < 0:

@@ -91,7 +91,7 @@ def file_table(name: str, data: bytes, options: Options, notes: Notes) -> Table:
     rows = [line for line in lines if line[0] not in "#%@"]
     if first.upper().startswith(("@CONVERTED_FROM", "@ITEM=")) and not rows:
         rows = _first_lines(_COMMENT.sub(b"", data))
-    if rows and all(re.fullmatch(r"[-\d\s.,:;|]+", row) for row in rows):
+    if re.fullmatch(r"[-0-9\s.,:;|]+", "".join(rows)):
         is_spaced = not re.search(r"[,;|]", "".join(rows)) and " " in "".join(rows)
         if options.separator == " " or (
             options.separator is None and is_spaced and suffix != ".tsv"
