@@ -38,6 +38,8 @@ bench: .venv/has-bench
 ifdef DATA
 	$(BIN)/python -m benchmarks.measuring $(DATA) $(VERSUS)
 	$(BIN)/python -m benchmarks.short_lists $(DATA) $(SHORT_LIST_ARGS)
+	$(BIN)/python -m benchmarks.reports $(DATA)
+	$(if $(RELEASED),$(BIN)/python -m benchmarks.loading $(DATA) $(VERSUS))
 	$(BIN)/python -m benchmarks.applying $(DATA)
 	$(BIN)/python -m benchmarks.shuffling $(DATA)/retail.dat.gz
 endif

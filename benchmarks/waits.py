@@ -135,15 +135,15 @@ def run(data: Path | None, released: Build | None, only: str = "") -> None:
         for wait in waits(data and data.resolve()):
             if only not in wait.name:
                 continue
-            seconds, megabytes = _time(CURRENT, wait, scratch)
+            seconds, megabytes = time_wait(CURRENT, wait, scratch)
             comparison = " | "
             if released and wait.on_released:
-                before, _ = _time(released, wait, scratch)
+                before, _ = time_wait(released, wait, scratch)
                 comparison = f"{before:.2f} | {before / seconds:.1f}×"
             print(f"| {wait.name} | {seconds:.2f} | {megabytes:,} | {comparison} |", flush=True)
 
 
-def _time(build: Build, wait: Wait, folder: str) -> tuple[float, int]:
+def time_wait(build: Build, wait: Wait, folder: str) -> tuple[float, int]:
     if wait.cold:
         return _run(build, wait.task, folder, NUMBA_CACHE_DIR=mkdtemp(dir=folder))
     _run(build, wait.warm_up or wait.task, folder)

@@ -1,6 +1,7 @@
 """Slow, obvious twins of the miners, straight from the definitions and in exact arithmetic."""
 
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, product
 from math import comb, inf, nan, prod
 
@@ -179,3 +180,11 @@ def admits(itemset, include=(), exclude=(), min_length=1, max_length=inf):
     banned = {*exclude, *mirror(exclude)}
     right_items = set(include) <= set(itemset) and not banned & set(itemset)
     return right_items and min_length <= len(itemset) <= max_length
+
+
+@cache
+@cache
+def fisher_tail(n, both, left, right):
+    tail = range(both, min(left, right) + 1)
+    ways = sum(comb(right, k) * comb(n - right, left - k) for k in tail)
+    return Fraction(ways, comb(n, left))

@@ -2,7 +2,6 @@
 
 import re
 from fractions import Fraction
-from functools import cache
 from itertools import product
 from math import comb, log
 
@@ -16,22 +15,13 @@ import workbench as wb
 from workbench import Not
 from workbench.search import dependency_passes
 
-choose = cache(comb)
-
-
-@cache
-def fisher(n, both, left, right):
-    tail = range(both, min(left, right) + 1)
-    ways = sum(choose(right, k) * choose(n - right, left - k) for k in tail)
-    return Fraction(ways, choose(n, left))
-
 
 def non_redundant(baskets, consequent, items):
     """The p of each positive rule that beats every part of its antecedent."""
     n, right, found, least = len(baskets), naive.count(baskets, [consequent]), {}, {}
     for left_side in naive.subsets([i for i in items if consequent not in (i, Not(i))]):
         both, left = (naive.count(baskets, s) for s in ((*left_side, consequent), left_side))
-        p = fisher(n, both, left, right)
+        p = naive.fisher_tail(n, both, left, right)
         parts = [tuple(i for i in left_side if i != dropped) for dropped in left_side]
         bar = min((least[part] for part in parts if part), default=2)
         least[left_side] = min(p, bar)

@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from planted_groups import noisy_groups
-from test_dependencies import fisher
 
 import workbench as wb
 from workbench.counting import vertical
@@ -36,7 +35,8 @@ def brute_force(baskets, top, by, alpha, **constraints):
         lengths = range(2, len(itemset) + 1)
         allowed = min(Fraction(str(alpha)) / (2 ** (j - 1) * comb(len(items), j)) for j in lengths)
         return all(
-            fisher(len(rows), *(len(holders(s) & rows) for s in (itemset, left, right))) <= allowed
+            naive.fisher_tail(len(rows), *(len(holders(s) & rows) for s in (itemset, left, right)))
+            <= allowed
             for left, right in splits(itemset)
         )
 
