@@ -13,7 +13,7 @@ from workbench.counting import Counter, count_sets, count_violations
 from workbench.patterns import Sets
 
 EVERY_KERNEL = """
-import numpy as np, workbench as wb
+import os, sys, numpy as np, workbench as wb
 random = np.random.default_rng(0)
 themes = random.random((10, 40)) < 0.2
 holds = themes[random.integers(10, size=3000)] & (random.random((3000, 40)) < 0.8)
@@ -24,6 +24,8 @@ if not SEARCH_ONLY:
     results += [wb.generators(db, 0.05), wb.rules(db, 0.05, min_improvement=0)]
     results += [wb.collective(db, 1.2, negations=True, alpha=0.05)]
     results += [wb.collective(db, 1.2, maximal=True, verify=False)]
+    if "FROM_CACHE" in os.environ:
+        assert "numba.np.linalg" not in sys.modules, "Numba set up its compiler"
     # Last, since it starts Numba's runtime, which the other kernels must do without.
     results += [wb.closed(wb.quest(3000, n_items=40, n_patterns=10), 0.02)]
 print([hash(tuple(result)) for result in results])
@@ -37,7 +39,7 @@ def run(search_only, **environment):
 
 
 def test_a_second_process_loads_every_kernel_from_the_cache():
-    first, second = run(False), run(False)
+    first, second = run(False), run(False, FROM_CACHE="1")
     assert (second.stdout, second.stderr) == (first.stdout, "")
 
 

@@ -1,6 +1,6 @@
 """Extends an itemset whose table holds bitsets, by Eclat's intersection of tid-sets."""
 
-from typing import NamedTuple, Tuple  # noqa: UP035  (Numba 0.61 cannot read `tuple[...]`.)
+from typing import NamedTuple
 
 from workbench.kernels.conditional_database import FREQUENT, MAXIMAL, Table, intersection_work
 from workbench.kernels.jit import inline, on_demand
@@ -182,7 +182,7 @@ def _arrange(table: Table, new: Columns, n_candidates: int) -> None:
 
 
 @on_demand
-def complete_greedily(search: Search, table: Table) -> Tuple[int, int]:  # noqa: UP006
+def complete_greedily(search: Search, table: Table) -> tuple[int, int]:
     """Add candidates to the path, commonest first, for as long as the set stays frequent.
 
     Returns its count, or 0 if an excluded item can still be added, and its length. Any other

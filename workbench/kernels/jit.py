@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import TypeVar, cast, get_type_hints
+from typing import TypeVar, cast, get_args, get_type_hints
 
 from llvmlite import ir
 from numba.core import cgutils, config, types
@@ -65,7 +65,11 @@ def on_demand(function: Function) -> Function:
     """
     name = f"{function.__module__}.{function.__name__}"
     _ON_DEMAND[name] = _cached(function, {"no_cpython_wrapper": True})
-    returns = as_numba_type(get_type_hints(function)["return"])
+    annotation = get_type_hints(function)["return"]
+    if members := get_args(annotation):  # Numba 0.61 cannot read `tuple[...]` itself.
+        returns = types.Tuple([as_numba_type(member) for member in members])
+    else:
+        returns = as_numba_type(annotation)
 
     def type_call(context: Context, *args: types.Type) -> tuple[Signature, Callable[..., object]]:
         return returns(*map(types.unliteral, args)), partial(_emit_call, name)
@@ -166,6 +170,11 @@ def _cached(function: Callable[..., object], options: dict[str, bool]) -> _Kerne
     compiled = _Kernel(function, {}, _OPTIONS | options, KernelPipeline)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
         compiled.enable_caching()
+    if not options.get("_nrt"):
+        # Before it reads its cache, Numba refreshes this context, which sets up its compiler and
+        # runtime: a third of a short command's time. Code that uses no runtime needs neither, and
+        # a compilation refreshes a context of its own.
+        compiled.targetctx = compiled.targetctx.subtarget(refresh=lambda: None)
     return compiled
 
 
