@@ -119,7 +119,7 @@ def _first_lines(data: bytes) -> list[str]:
 def _plain_text(data: bytes, options: Options, notes: Notes) -> bytes:
     """The text as UTF-8, with the skipped lines left empty so that others keep their numbers."""
     if options.encoding or not data.isascii():
-        data = _decode(data, options.encoding, notes).removeprefix("\ufeff").encode()
+        data = _as_utf8(data, options.encoding, notes).removeprefix("\ufeff".encode())
     if b"\0" in data:
         raise InputError(
             "The file is not text, a workbook or Parquet. If it is text, give encoding=."
@@ -141,12 +141,12 @@ def _check_line_length(data: bytes, limit: int) -> None:
             raise InputError(f"A line passes the limit of {limit:,} bytes. Raise max_line=.")
 
 
-def _decode(data: bytes, encoding: str | None, notes: Notes) -> str:
+def _as_utf8(data: bytes, encoding: str | None, notes: Notes) -> bytes:
     from charset_normalizer import from_bytes
 
     try:
         if encoding:
-            return data.decode(encoding)
+            return data.decode(encoding).encode()
     except (UnicodeError, LookupError) as error:
         raise InputError(f"The file cannot be read with encoding={encoding!r}: {error}.") from None
     # The library's ranking is made for prose: it would read "£5 off" in UTF-8 as "Â£5 off".
@@ -157,7 +157,7 @@ def _decode(data: bytes, encoding: str | None, notes: Notes) -> str:
         raise Doubt(reason, [{"encoding": reading.encoding} for reading in from_bytes(data)])
     if found.encoding == "cp1252":
         notes.add("The file is not UTF-8, so it was read as Windows-1252")
-    return str(found)
+    return data if found.encoding == "utf_8" else str(found).encode()
 
 
 def _without_comments(data: bytes, notes: Notes) -> bytes:

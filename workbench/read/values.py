@@ -29,6 +29,8 @@ _WITH_MARK = {
 
 def trim(text: str) -> str:
     """Text without its outer spaces, NFC-normalised."""
+    if text.isascii() and "=" not in text:
+        return text.strip()
     text = normalize("NFC", text).strip().strip("\ufeff\u200b").strip()
     # An export writes ="007" so that a spreadsheet will show 007.
     is_guarded = text.startswith('="') and text.endswith('"') and text.count('"') == 2
