@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, Protocol, cast
 from workbench.catalogue import Catalogue
 from workbench.load_options import HELP, TYPES, Options
 from workbench.read import read_source
-from workbench.read.objects import library_of
+from workbench.read.in_memory import library_of
 from workbench.transactions import Transactions
 
 Source = Catalogue | str | os.PathLike[str] | Iterable[object]  # Baskets, or what `load` reads.

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from workbench import Not, article, plots
 from workbench.article import table_csv, table_formats, table_latex
 from workbench.article.prose import fill
-from workbench.article.records import FOLDER_VARIABLE
+from workbench.article.run_records import FOLDER_VARIABLE
 from workbench.batch.page_markdown import markdown_html
 
 AWKWARD = st.text("ab1.-_ *$\\<>&#`[]()|\n'\",{}¬=+@:/~!", min_size=1, max_size=8)

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 
 from workbench.article import table_csv, table_html, table_latex
 from workbench.article.prose import NOT_MATHS, Link, markdown
-from workbench.article.records import (
+from workbench.article.run_records import (
     FOLDER_VARIABLE,
     RECORD_KEY,
     VERDICTS,

@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.article.records import TableRecord
+from workbench.article.run_records import TableRecord
 from workbench.article.table_csv import read_csv
 from workbench.article.table_formats import Cells, Column
 from workbench.batch.inputs import digest

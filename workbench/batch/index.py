@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.article.records import ClaimRecord
+from workbench.article.run_records import ClaimRecord
 from workbench.batch import folders
 from workbench.batch.jobs import INDEX, Job, RunFailed, jobs_by_notebook
 from workbench.batch.manifests import (

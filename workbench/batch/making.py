@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 
 from workbench import __version__
-from workbench.article.records import FOLDER_VARIABLE
+from workbench.article.run_records import FOLDER_VARIABLE
 from workbench.batch import inputs
 from workbench.batch.execution import execute
 from workbench.batch.injection import inject

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NotRequired, TypedDict, cast
 
-from workbench.article.records import ClaimRecord, FigureRecord, TableRecord
+from workbench.article.run_records import ClaimRecord, FigureRecord, TableRecord
 from workbench.files import replacing
 
 FORMAT = 1

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any
 
-from workbench.article.records import RECORD_KEY
+from workbench.article.run_records import RECORD_KEY
 from workbench.errors import did_you_mean
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from workbench.article.records import RECORD_KEY
+from workbench.article.run_records import RECORD_KEY
 from workbench.batch.injection import inject
 from workbench.batch.jobs import Job
 from workbench.batch.manifests import Manifest

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from workbench.article import table_csv
-from workbench.article.records import TableRecord
+from workbench.article.run_records import TableRecord
 from workbench.article.table_formats import for_reading, rows_note
 from workbench.article.table_html import anchor, to_html
 

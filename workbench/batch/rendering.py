@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from workbench.article.records import VERDICTS
+from workbench.article.run_records import VERDICTS
 from workbench.batch.jobs import INDEX, address
 from workbench.batch.notebooks import without_machine_paths
 from workbench.batch.parameters import as_typed

@@ -19,10 +19,10 @@ from workbench.arrays import spans
 from workbench.errors import InputError
 from workbench.load_options import FILE_OPTIONS, Options, Source
 from workbench.read import open_table
-from workbench.read.files import check_local, damaged_parquet, read_bytes, typed_file_table
+from workbench.read.file_formats import check_local, damaged_parquet, read_bytes, typed_file_table
+from workbench.read.in_memory import arrow_table
 from workbench.read.names import needed_columns
 from workbench.read.notes import Notes, quoted
-from workbench.read.objects import arrow_table
 from workbench.read.table import Table
 
 # A Parquet file is cut, between its row groups, into parts of about this many values.

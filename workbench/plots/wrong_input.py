@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-from workbench.loading import as_baskets
+from workbench.loading import Source, as_baskets
 from workbench.results import Result
 from workbench.transactions import Transactions
 
@@ -22,7 +22,7 @@ def check_result(given: object, plot: str, example: str = "wb.closed(db, top=20)
     raise ValueError(advice)
 
 
-def checked_baskets(given: object, plot: str) -> Transactions:
+def checked_baskets(given: Source, plot: str) -> Transactions:
     if _is_frame_of_patterns(given):
         raise ValueError(
             f"{plot} takes baskets, such as wb.load gives, not a frame of patterns. To draw "

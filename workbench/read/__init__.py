@@ -16,12 +16,12 @@ from workbench.labels import set_text
 from workbench.load_options import FILE_OPTIONS, Keywords, Options, Source
 from workbench.read.attributes import table_items
 from workbench.read.details import basket_details, per_basket
-from workbench.read.files import file_table, read_bytes
+from workbench.read.file_formats import file_table, read_bytes
+from workbench.read.in_memory import object_table, rereadable
 from workbench.read.inference import infer_schema
 from workbench.read.joins import join_columns, look_up
 from workbench.read.layouts import amounts_of, gather_items, group_rows
 from workbench.read.notes import Doubt, Notes
-from workbench.read.objects import object_table, rereadable
 from workbench.read.spelling import respelled
 from workbench.read.table import Cell, Column, Lists, Table
 from workbench.transactions import Transactions

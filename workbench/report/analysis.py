@@ -9,7 +9,7 @@ import pandas as pd
 
 import workbench as wb
 from workbench.labels import Items, Label, as_labels
-from workbench.loading import as_baskets
+from workbench.loading import Source, as_baskets
 from workbench.measures.strata import local_baskets
 from workbench.mine.thresholds import Profile
 from workbench.report.avoidance import avoidance_shows, avoiding_pairs
@@ -214,7 +214,7 @@ class Analysis:
 
 
 def analyse(
-    db: object,
+    db: Source,
     alpha: float = 0.05,
     min_count: int | None = None,
     top: int = 30,

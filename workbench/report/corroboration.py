@@ -108,7 +108,7 @@ def _customer_column(details: pd.DataFrame) -> str | None:
     for name in with_role(list(details.columns), "customer"):
         # A bare "id" may as well name the basket.
         if str(name).lower() != "id" and details[name].nunique() > 2:
-            return name
+            return str(name)
     return None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.labels import Label
-from workbench.loading import as_baskets
+from workbench.loading import Source, as_baskets
 from workbench.measures.quotients import quotient
 from workbench.patterns import RULE_COUNTS
 from workbench.results import prediction
@@ -51,16 +51,16 @@ class Rules(Result):
 
     @overload
     def predict(
-        self, baskets: object, top: int = 10, *, explain: Literal[False] = False
+        self, baskets: Source, top: int = 10, *, explain: Literal[False] = False
     ) -> list[list[Label]]: ...
 
     @overload
     def predict(
-        self, baskets: object, top: int = 10, *, explain: Literal[True]
+        self, baskets: Source, top: int = 10, *, explain: Literal[True]
     ) -> pd.DataFrame: ...
 
     def predict(
-        self, baskets: object, top: int = 10, *, explain: bool = False
+        self, baskets: Source, top: int = 10, *, explain: bool = False
     ) -> list[list[Label]] | pd.DataFrame:
         """For each basket, up to `top` items that it lacks and that the rules suggest, best first.
 
@@ -77,7 +77,7 @@ class Rules(Result):
             return prediction.explained(self, self._recommender, as_baskets(baskets), top)
         return prediction.predict(self._recommender, as_baskets(baskets), top)
 
-    def hit_rate(self, baskets: object, top: int = 10, *, seed: int = 0) -> prediction.HitRate:
+    def hit_rate(self, baskets: Source, top: int = 10, *, seed: int = 0) -> prediction.HitRate:
         """How often `predict` finds an item hidden from each basket, beside the commonest items.
 
         Give baskets that the rules were not mined from. `seed` picks the hidden items.

@@ -160,7 +160,7 @@ def exact(name: str, value: object) -> Fraction:
     """
     if isinstance(value, bool) or not isinstance(value, int | float | Fraction | Decimal):
         raise ValueError(f"{name} must be a finite number, not {value!r}.")
-    if value != value or abs(value) > sys.float_info.max:
+    if value != value or not -sys.float_info.max <= value <= sys.float_info.max:
         raise ValueError(f"{name} must be a finite number, not {value!r}.")
     if not isinstance(value, float) or value <= 0:
         return Fraction(value)

@@ -17,9 +17,9 @@ from workbench.load_options import FILE_OPTIONS, Options
 from workbench.read.arff import arff_table
 from workbench.read.excel import workbook_table
 from workbench.read.grid import grid_table
+from workbench.read.in_memory import arrow_table, object_table
 from workbench.read.names import counts_up, needed_columns
 from workbench.read.notes import Doubt, Notes
-from workbench.read.objects import arrow_table, object_table
 from workbench.read.separators import delimited_table, parse
 from workbench.read.spelling import trimmed
 from workbench.read.splitting import are_written_lists
