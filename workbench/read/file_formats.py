@@ -1,15 +1,15 @@
 """Opens a file, works out its format, and hands it to that format's parser."""
 
-import gzip
 import io
 import json
 import os
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+from isal import igzip, isal_zlib
 
 from workbench.errors import InputError
 from workbench.kernels.parsing import parse_numbers
@@ -47,10 +47,10 @@ def read_bytes(source: str | os.PathLike[str], options: Options) -> bytes:
     try:
         data = packed = Path(name).expanduser().read_bytes()
         if packed.startswith(b"\x1f\x8b"):
-            with gzip.open(io.BytesIO(packed)) as file:
+            with igzip.open(io.BytesIO(packed)) as file:
                 data = file.read(options.size_limit(len(packed)) + 1)
             options.check_size(len(data), len(packed), "Unpacked")
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, isal_zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"its compression is damaged ({error})"
         raise InputError(f"Cannot read {name!r:.200}: {cause}.") from None
     return data
