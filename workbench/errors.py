@@ -11,7 +11,7 @@ class InputError(ValueError):
     `suggestions` holds options for `load`, likeliest first, each of which has been seen to load.
     """
 
-    def __init__(self, message: str, suggestions: Iterable[dict[str, Any]] = ()) -> None:
+    def __init__(self, message: str = "", suggestions: Iterable[dict[str, Any]] = ()) -> None:
         super().__init__(message)
         self.suggestions = list(suggestions)
 
