@@ -112,7 +112,9 @@ class Options:
     @property
     def named_columns(self) -> list[Name]:
         """The columns that the source must have."""
-        return self.listed(*COLUMN_OPTIONS, *["attributes"] * (self.join is None))
+        if self.join is not None:  # Its attributes are columns of the joined table.
+            return self.listed(*COLUMN_OPTIONS)
+        return self.listed(*COLUMN_OPTIONS, "attributes")
 
 
 def members(kind: object) -> set[object]:

@@ -71,9 +71,8 @@ def question(doubt: Doubt, given: Keywords, load: Callable[[Keywords], list[Cell
     lines = [f"{doubt} Give one of these:" if found else str(doubt)]
     for choice, basket in found:
         lines.append("  " + ", ".join(f"{name}={value!r}" for name, value in choice.items()))
-        lines.append(
-            f"      first basket: {set_text(basket[:8] + ['...'] * (len(basket) > 8)):.300}"
-        )
+        shown = basket if len(basket) <= 8 else [*basket[:8], "..."]
+        lines.append(f"      first basket: {set_text(shown):.300}")
     return InputError("\n".join(lines), [given | choice for choice, _ in found])
 
 
@@ -173,7 +172,7 @@ def _weights(table: Table, column: Column, options: Options, notes: Notes) -> Ar
     weights = amounts_of(replace(table, columns=[column]), column.name, -1, options, notes)
     if (is_bad := ~(weights >= 0) | (weights != np.floor(weights))).any():
         reason = f"{column.name!r} holds {column.cells(is_bad)[0]!r}, not a whole number."
-        raise Doubt(reason, [{"weight": False}] * (options.weight is None))
+        raise Doubt(reason, [{"weight": False}] if options.weight is None else [])
     if weights.sum() * len(table) * len(table.all_columns) > _MOST_REPEATED_CELLS * len(weights):
         raise InputError(
             f"The weights pass the limit of {_MOST_REPEATED_CELLS:,} cells. Scale them down."

@@ -35,41 +35,53 @@ _FEWEST_ROWS = 5
 def grid_table(grid: Lists, options: Options, notes: Notes, is_fimi: bool = False) -> Table:
     """The rows of data, cut into as many columns as the header or the options call for."""
     grid = replace(grid, items=trimmed(grid.items, notes))
-    places, rows = first_rows(grid)
-    gaps = [after > place + 1 for place, after in pairwise([*places, 0])]
-    at = None if is_fimi and options.layout is None else find_header(rows, gaps, options)
-    names: list[Name] = []
-    if at is not None:
-        notes.add("Rows skipped above the header", at, (grid.filled(p)[0] for p in places[:at]))
-        names += [""] * lacks_index_name(rows[at], rows[at + 1 :])
-        names += grid.texts(places[at], places[at] + 1)[0][: extent(rows[at])]
-        grid, rows = grid.after(places[at] + 1), rows[at + 1 :]
-    elif not options.given("header", "skip_rows"):
-        _check_for_title(rows, gaps, places)
+    grid, names, rows = _split_off_header(grid, options, notes, is_fimi)
 
-    blanks = [str(text).casefold() for text in options.listed("missing")]
     may_list_items = options.layout in (None, "baskets") and options.item is None
-    if may_list_items and (slots(names) or not names) and not options.is_literal:
-        blanks = _find_padding(rows) if options.missing is None else blanks
+    may_be_padded = may_list_items and (slots(names) or not names) and not options.is_literal
+    if may_be_padded and options.missing is None:
+        blanks = _find_padding(rows)
+    else:
+        blanks = [str(text).casefold() for text in options.listed("missing")]
     if blanks:
         notes.add("Read as empty cells", None, blanks)
         grid = replace(grid, items=grid.items.without(lambda text: text.casefold() in blanks))
         rows = [["" if cell in blanks else cell for cell in row] for row in rows]
 
     table = Table([], from_file=True, has_header=bool(names), separator=",", blanks=blanks)
-    has_index = names[:1] == [""]
+    n_index_columns = 1 if names[:1] == [""] else 0
     if not names:
         width = max(map(extent, rows))
         if may_list_items and (options.layout or _are_baskets(rows, options, is_fimi)):
+            # Only the cells before the items become columns. The items are the table's rest.
+            table.layout = "baskets"
             stated = [int(str(name)) for name in options.named_columns]
-            n_ids = 0 if stated or options.is_literal else _count_leading_ids(rows)
-            table.layout, has_index = "baskets", n_ids > 0
-            width = min(width, max([*stated, n_ids, width == 1]))
-        names = [str(n + 1) for n in range(width)]
+            if not stated and not options.is_literal:
+                n_index_columns = _count_leading_ids(rows)
+            width = 1 if width == 1 else min(width, max([*stated, n_index_columns]))
+        names = [str(number) for number in range(1, width + 1)]
     _cut(grid, names, table, options)
-    for at in range(has_index if table.has_header else has_index * len(names)):
+    for at in range(n_index_columns):
         table.columns[at] = replace(table.columns[at], name=names[at] or "index", is_index=True)
     return table.take(_data_rows(table, grid, options, notes))
+
+
+def _split_off_header(
+    grid: Lists, options: Options, notes: Notes, is_fimi: bool
+) -> tuple[Lists, list[Name], list[Row]]:
+    """The grid below its header, the header's names if there is one, and the first rows of data."""
+    places, rows = first_rows(grid)
+    gaps = [after > place + 1 for place, after in pairwise([*places, 0])]
+    at = None if is_fimi and options.layout is None else find_header(rows, gaps, options)
+    if at is None:
+        if not options.given("header", "skip_rows"):
+            _check_for_title(rows, gaps, places)
+        return grid, [], rows
+    notes.add("Rows skipped above the header", at, (grid.filled(place)[0] for place in places[:at]))
+    header, body = rows[at], rows[at + 1 :]
+    names: list[Name] = [""] if lacks_index_name(header, body) else []
+    names += grid.texts(places[at], places[at] + 1)[0][: extent(header)]
+    return grid.after(places[at] + 1), names, body
 
 
 def first_rows(grid: Lists) -> tuple[list[int], list[Row]]:
@@ -108,7 +120,7 @@ def _check_for_title(rows: Sequence[Row], gaps: Sequence[bool], places: Sequence
     if any(gaps[:n_top]) and not any(gaps[n_top:]) and n_top < len(rows):
         n_top = max(at + 1 for at in range(n_top) if gaps[at])
     elif is_widest or stands_out(rows[0][0], (row[0] for row in rows[1:])):
-        n_top = min(n_top, len(rows) > _FEWEST_ROWS - 1)
+        n_top = min(n_top, 1) if len(rows) >= _FEWEST_ROWS else 0
     elif any(is_alone[n_top:-1]) or len(rows) < n_top + _FEWEST_ROWS:
         n_top = 0
     if n_top:
@@ -129,7 +141,7 @@ def _find_padding(rows: Sequence[Row]) -> list[str]:
     is_repeated = min(map(len, items)) < width - 1
     if is_unknown(text) and not is_repeated:
         raise Doubt(f"{text!r} may be padding or an item.", [{"missing": [text]}, {"missing": []}])
-    return [text] * is_repeated
+    return [text] if is_repeated else []
 
 
 def _are_baskets(rows: Sequence[Row], options: Options, is_fimi: bool) -> bool:
@@ -152,23 +164,32 @@ def _are_baskets(rows: Sequence[Row], options: Options, is_fimi: bool) -> bool:
 
 def _count_leading_ids(rows: Sequence[Row]) -> int:
     """How many cells of each row come before its items: an id, a date or a count of the items."""
-    for at in range(max(map(size, rows)) - 1 if len(rows) > 2 else 0):
-        cells = [row[at] if at < len(row) else "" for row in rows]
-        later = Counter(cell for row in rows for cell in row[at + 1 :] if cell)
-        shapes, kinds = set(map(shape, set(cells))), set(map(kind, set(cells)))
-        are_counts = cells == [str(size(row) - at - 1) for row in rows]
-        are_ids = len(set(cells)) == len(cells) and len(shapes) == 1 and kinds != {"text"}
-        is_unlike = 10 * sum(shape(label) in shapes for label in later) < len(later)
-        if is_unlike and (are_counts or are_ids or kinds == {"date"}):
-            continue
-        is_apart = all(cells) and 50 * sum(cell in later for cell in cells) < len(cells)
-        is_apart &= len(set(cells)) > 2 and 2 * len(later) < later.total()
-        if len(rows) >= _FEWEST_ROWS and (is_apart or are_counts or counts_up(cells)):
-            leading = [[str(n + 1) for n in range(stop)] for stop in (at + 1, at, at + 2)]
-            choices = [{"layout": "baskets", "header": False, "ignore": own} for own in leading]
-            raise Doubt(f"Column {at + 1} ({quoted(cells)}) is unlike the other items.", choices)
-        return at
-    return max(map(size, rows)) - 1 if len(rows) > 2 else 0
+    most = max(map(size, rows)) - 1 if len(rows) > 2 else 0
+    return next((at for at in range(most) if not _precedes_items(rows, at)), most)
+
+
+def _precedes_items(rows: Sequence[Row], at: int) -> bool:
+    """Whether the cells in one place of each row are surely no items. Asks if they may not be."""
+    cells = [row[at] if at < len(row) else "" for row in rows]
+    later = Counter(cell for row in rows for cell in row[at + 1 :] if cell)
+    shapes, kinds = set(map(shape, set(cells))), set(map(kind, set(cells)))
+    are_counts = cells == [str(size(row) - at - 1) for row in rows]
+    are_ids = len(set(cells)) == len(cells) and len(shapes) == 1 and kinds != {"text"}
+    has_own_shape = sum(shape(label) in shapes for label in later) < len(later) / 10
+    if has_own_shape and (are_counts or are_ids or kinds == {"date"}):
+        return True
+
+    stays_in_place = all(cells) and sum(cell in later for cell in cells) < len(cells) / 50
+    items_recur = len(later) < later.total() / 2
+    is_apart = stays_in_place and items_recur and len(set(cells)) > 2
+    if len(rows) >= _FEWEST_ROWS and (is_apart or are_counts or counts_up(cells)):
+        numbers = [str(number) for number in range(1, at + 3)]
+        choices = [
+            {"layout": "baskets", "header": False, "ignore": numbers[:n_ignored]}
+            for n_ignored in (at + 1, at, at + 2)
+        ]
+        raise Doubt(f"Column {at + 1} ({quoted(cells)}) is unlike the other items.", choices)
+    return False
 
 
 def _data_rows(table: Table, grid: Lists, options: Options, notes: Notes) -> Array:
@@ -222,7 +243,8 @@ def _is_footer(table: Table, grid: Lists, rows: Array) -> bool:
     """Whether the last row is a lone cell that does not fit the table, or gives columns' sums."""
     row, above, first = rows[-1], rows[:-1][:20], table.columns[0]
     is_short = [grid.indptr[r + 1] - grid.indptr[r] < len(table.columns) for r in [*above, row]]
-    is_odd, is_narrow = _is_odd(first, row, above), is_short[-1] and sorted(is_short) == is_short
+    is_odd = _is_odd(first, row, above)
+    is_narrow = is_short[-1] and sorted(is_short) == is_short  # Only the last rows are short.
     is_lone = len(grid.filled(row)) == 1 < len(table.columns) and first.codes[row] >= 0
     if sum(map(bool, [is_odd, is_narrow, is_lone])) > 1:
         return True

@@ -52,8 +52,9 @@ def like_baskets(rows: Sequence[Row]) -> bool:
             places[cell].append(place)
     recurring = [set(own) for cell, own in places.items() if cell and len(own) > 1]
     n_moving = sum(len(own) > 1 for own in recurring)
-    n_unlike = sum(len(set(row) - {""}) < extent(row) for row in rows)
-    return 5 * n_moving >= len(recurring) > 0 and 3 * n_unlike <= len(rows)
+    n_with_gap_or_repeat = sum(len(set(row) - {""}) < extent(row) for row in rows)
+    labels_move = bool(recurring) and n_moving >= len(recurring) / 5
+    return labels_move and n_with_gap_or_repeat <= len(rows) / 3
 
 
 def find_header(rows: Sequence[Row], gaps: Sequence[bool], options: Options) -> int | None:
@@ -91,39 +92,60 @@ def _judge(row: Row, below: Sequence[Row], options: Options, is_stated: bool) ->
     row = ["", *row] if lacks_index_name(row, below) else row
     names, width = list(filter(None, row)), extent(row)
     body = [other for other in below if other != row]  # Exports may be joined end to end.
-    labels = set(chain.from_iterable(body))
-    recurs = not labels.isdisjoint(names)
+    recurs = not set(chain.from_iterable(body)).isdisjoint(names)
     is_baskets = options.layout in (None, "baskets") and like_baskets(body)
+
+    # By its names: usual ones, or numbered ones such as "Item 1".
     is_usual = holds_names(names, Options()) or (width == 1 and has_role(row[0], "item"))
     if is_usual and not recurs and (not is_baskets or stands_out(row[0], (r[0] for r in body))):
         return [True]
-    if (numbered := slots(names)) and body:
+    numbered = slots(names)
+    if numbered and body:
         start = row.index(numbered[0])
         if shape(numbered[0]) not in map(shape, {cell for r in body for cell in r[start:]}):
             return [True]
+
+    # By its width, which must fit the rows below.
     body = [other for other in body if len(other) > 1] or body  # Footers do not count.
     if not body or sum(extent(r) <= width <= len(r) for r in body) < 0.8 * len(body):
         return [False]
 
+    # By how each of its cells contrasts with the column below.
     columns = list(zip(row[:width], zip_longest(*body, fillvalue=""), strict=False))
     if all(set(cells) <= {name, ""} for name, cells in columns):  # Items marked by their names.
         return [any(size(other) < extent(other) for other in body)]
-    is_packed = all(size(other) == extent(other) for other in body)
-    telling = [pair for pair in columns if not is_packed or 2 * size(pair[1]) > len(body)]
-    contrasts = [stands_out(name, cells) if name else all(cells) or None for name, cells in telling]
+    contrasts = _contrasts(columns, body)
     n_unlike, n_alike = contrasts.count(True), contrasts.count(False)
-    may_be_basket = recurs and (is_baskets and not is_usual or len(body) < 4) and n_unlike < width
-    if (n_unlike > n_alike or not row[0] and contrasts[:1] == [True]) and not may_be_basket:
+    could_be_items = (is_baskets and not is_usual) or len(body) < 4
+    may_be_basket = recurs and could_be_items and n_unlike < width
+    is_above_index = not row[0] and contrasts[:1] == [True]
+    if (n_unlike > n_alike or is_above_index) and not may_be_basket:
         return [True]
     if is_baskets or options.layout == "baskets" or width == 1:
         return [True, False] if numbered and options.layout is None else [False]
+
+    # By whether its cells come again in their own columns, as values do and names do not.
     n_repeated = sum(name in cells for name, cells in columns)
     if is_stated or (is_usual and n_repeated < width):
         return [True]
     if may_be_basket or (not n_unlike and (2 * n_repeated >= width or row in below)):
         return [False]
-    n_repeating = sum(2 * len(set(cells)) <= len(cells) for _, cells in columns)
-    is_table = options.layout in ("table", "onehot") or (n_repeating > 1 and width > 2)
+    n_categorical = sum(2 * len(set(cells)) <= len(cells) for _, cells in columns)
+    is_table = options.layout in ("table", "onehot") or (n_categorical > 1 and width > 2)
     if is_table and not n_alike and not n_repeated:
         return [True]
     return [False, True] if n_alike and not n_unlike else [True, False]
+
+
+def _contrasts(columns: Sequence[tuple[str, Row]], body: Sequence[Row]) -> list[bool | None]:
+    """For each top cell and the cells below it: unlike (True), alike (False) or no sign (None)."""
+    fill_from_left = all(size(row) == extent(row) for row in body)
+    contrasts = []
+    for name, cells in columns:
+        if fill_from_left and size(cells) <= len(body) / 2:
+            continue  # The last items of a few long baskets say little.
+        if name:
+            contrasts.append(stands_out(name, cells))
+        else:
+            contrasts.append(True if all(cells) else None)
+    return contrasts

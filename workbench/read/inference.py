@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.load_options import Keywords, Layout, Options
+from workbench.load_options import Keywords, Layout, Name, Options
 from workbench.read.dates import is_date
 from workbench.read.header import Row, extent, like_baskets, size
 from workbench.read.layouts import Schema
@@ -15,7 +16,7 @@ from workbench.read.long_columns import long_choices, long_schema, may_be_key, n
 from workbench.read.names import counts_up, has_role, is_id_name, slots
 from workbench.read.notes import Doubt, quoted
 from workbench.read.splitting import find_item_separator, holds_baskets
-from workbench.read.table import SAMPLE, Column, Table
+from workbench.read.table import SAMPLE, Column, Lists, Table
 from workbench.read.values import fold, is_flag, is_number, is_positive, is_unknown
 
 # With fewer rows than this, a pattern in the values may well be chance.
@@ -33,26 +34,37 @@ def infer_schema(table: Table, options: Options) -> Schema:
     if layout == "long":
         schema = long_schema(table, free, options)
     else:
-        options.refuse([n for n in ("quantity", "price") if options.listed(n)], f"{layout=}")
-        items = item_columns(table, free, layout, options)
-        ids = [c for c in free if c not in items and not c.is_index and _is_id(c, layout)]
-        ids.sort(key=lambda column: has_role(column.name, "id"))  # A row's number says least.
-        ids = named(ids, "basket")[:1] or [c for c in free if c.is_index] or ids[:1]
-        schema = Schema(
-            layout,
-            basket=[table[name].name for name in options.listed("basket")],
-            items=[column.name for column in items],
-            ids=[column.name for column in ids[: None if table.has_header else 1]],
-            item_separator=find_item_separator(items, options) if layout == "baskets" else None,
-        )
+        schema = _schema_by_row(table, free, layout, options)
     weight = table.weight if options.weight is None else next(iter(options.listed("weight")), None)
-    keep = [table[name].name for name in options.listed("keep")]
+    schema = replace(schema, has_header=table.has_header, weight=weight)
     if options.keep is True:
-        used = [*schema.items, *schema.ids, schema.quantity, schema.price, weight, "", "index"]
-        if len(schema.basket) == 1 and not _holds_dates(table[schema.basket[0]]):
-            used += schema.basket
-        keep = [name for name in table.names if name not in used]
-    return replace(schema, has_header=table.has_header, weight=weight, keep=keep)
+        return replace(schema, keep=_unused_columns(table, schema))
+    return replace(schema, keep=[table[name].name for name in options.listed("keep")])
+
+
+def _schema_by_row(table: Table, free: Columns, layout: Layout, options: Options) -> Schema:
+    """For the layouts in which a row is a whole basket."""
+    options.refuse([name for name in ("quantity", "price") if options.listed(name)], f"{layout=}")
+    items = item_columns(table, free, layout, options)
+    candidates = [c for c in free if c not in items and not c.is_index and _is_id(c, layout)]
+    candidates.sort(key=lambda column: has_role(column.name, "id"))  # A row's number says least.
+    index = [column for column in free if column.is_index]
+    ids = named(candidates, "basket")[:1] or index or candidates[:1]
+    return Schema(
+        layout,
+        basket=[table[name].name for name in options.listed("basket")],
+        items=[column.name for column in items],
+        ids=[column.name for column in (ids if table.has_header else ids[:1])],
+        item_separator=find_item_separator(items, options) if layout == "baskets" else None,
+    )
+
+
+def _unused_columns(table: Table, schema: Schema) -> list[Name]:
+    """What `keep=True` keeps. A date, or one part of a key, is worth keeping beside the ids."""
+    used = [*schema.items, *schema.ids, schema.quantity, schema.price, schema.weight, "", "index"]
+    if len(schema.basket) == 1 and not _holds_dates(table[schema.basket[0]]):
+        used += schema.basket
+    return [name for name in table.names if name not in used]
 
 
 def item_columns(table: Table, free: Columns, layout: Layout, options: Options) -> list[Column]:
@@ -77,11 +89,8 @@ def item_columns(table: Table, free: Columns, layout: Layout, options: Options) 
 def _stated_layout(table: Table, free: Columns, options: Options) -> Layout | None:
     """The layout that the options or the source's format give."""
     if table.layout == "baskets":
-        lists = table.rest.lists if table.rest and options.layout is None else None
-        flags = set(map(repr, lists.items.values[:3])) if lists else None
-        if lists and flags in ({"True", "False"}, {"'0'", "'1'"}) and not np.ptp(lists.sizes):
-            choices = [{"layout": "onehot"}, {"layout": "baskets"}]
-            raise Doubt("Every row has the same number of flags, so it may be one-hot.", choices)
+        if options.layout is None and table.rest and table.rest.lists:
+            _check_not_flags(table.rest.lists)
         return "baskets"
     if options.item is not None and options.layout in ("onehot", "table"):
         raise ValueError(f"item= does not apply to layout={options.layout!r}; use columns=.")
@@ -92,53 +101,129 @@ def _stated_layout(table: Table, free: Columns, options: Options) -> Layout | No
     return options.layout or table.layout or ("table" if is_binned else None)
 
 
+def _check_not_flags(rows: Lists) -> None:
+    values = set(map(repr, rows.items.values[:3]))
+    if values in ({"True", "False"}, {"'0'", "'1'"}) and rows.sizes.min() == rows.sizes.max():
+        choices = [{"layout": "onehot"}, {"layout": "baskets"}]
+        raise Doubt("Every row has the same number of flags, so it may be one-hot.", choices)
+
+
+class _Evidence(NamedTuple):
+    """What the cells show, read as one-hot data and read as baskets.
+
+    `flagged` and `listed` are the columns that would give items in each. `unflagged` are those of
+    `flagged` that mark no presence, and `strays` those of `listed` that share no value with
+    another. `is_mixed` says that labels move between columns, and `is_ragged` that rows differ in
+    length.
+    """
+
+    flagged: Columns
+    unflagged: Columns
+    listed: Columns
+    strays: Columns
+    is_mixed: bool
+    is_ragged: bool
+
+
 def _find_layout(table: Table, free: Columns, options: Options) -> Layout:
     """The only layout that fits. A table is what remains where nothing points to another."""
     if any(names <= set(table.names) for names in _RESULT_COLUMNS) and not options.columns:
         raise InputError(
-            "This is a table of mined patterns, not of baskets. Pass the baskets that they came "
-            "from, as in wb.rules(db, min_support=0.01), or name its column of items as item=."
+            "This is a table of mined patterns, not of baskets. Pass the miner's result, or make "
+            "one with wb.itemsets(frame, baskets). If these are baskets, name the items as item=."
         )
     if not len(table):
         return "baskets"
-    marks = item_columns(table, free, "onehot", options)
-    dense = [column for column in marks if not _marks_presence(column)]
-    if table.has_header and not dense and len(marks) >= min(2, len(free)) > 0:
-        is_packed = all(size(row) == extent(row) and "0" not in row for row in _rows(marks))
-        if all(map(_holds_flags, marks)) or (_share_present(marks) <= 0.7 and not is_packed):
-            return "onehot"
+    flagged = item_columns(table, free, "onehot", options)
+    unflagged = [column for column in flagged if not _marks_presence(column)]
+    if table.has_header and not unflagged and _is_onehot(flagged, free):
+        return "onehot"
+
     listed = item_columns(table, free, "baskets", options)
-    is_mixed = like_baskets(rows := _rows(listed))
-    strays = _strays(listed) if is_mixed else []
+    rows = _rows(listed)
+    is_mixed = like_baskets(rows)
     is_ragged = len(set(map(size, rows))) > 1
+    strays = _strays(listed) if is_mixed else []
     if table.has_header and _lists_items(table, free, listed, is_mixed and not strays, is_ragged):
         return "baskets"
-    items = [c for c in named(free, "item") if len(free) == 2 or not _holds_flags(c)]
-    keys = [c for c in named(free, "customer", "id") if not c.is_distinct] + named(free, "basket")
-    is_keyed = options.basket or keys or len(free) == 2
-    if not options.columns and ((items and is_keyed) or (options.basket and len(free) == 1)):
+    if not options.columns and _is_long(free, options):
         return "long"
 
-    def reading(layout: Layout, ignored: Columns = ()) -> Keywords:
-        ignore = [*options.listed("ignore"), *(column.name for column in ignored)]
-        return {"layout": layout} | ({"ignore": ignore} if ignored else {})
-
+    evidence = _Evidence(flagged, unflagged, listed, strays, is_mixed, is_ragged)
     long = long_choices(table, free, options)
-    rivals = [reading("onehot", dense)] * (2 * len(dense) <= len(marks) > len(dense) + 1)
-    rivals += [reading("baskets", strays)] * (is_mixed and (is_ragged or len(listed) > 4))
-    rivals += long[:2] * bool(items or any(may_be_key(column, free) for column in free))
-    rivals += [{"item": column.name} for column in listed if holds_baskets(column)]
-    rivals += [reading("table") | {"weight": column.name} for column in named(free, "weight")]
-    records = item_columns(table, free, "table", options)
-    n_numeric = sum(all(map(is_number, column.values[:SAMPLE])) for column in records)
-    is_telling = len(records) > 2 and (len(table) >= _MANY_ROWS or 0 < n_numeric < len(records))
-    if table.has_header and is_telling and not (rivals or is_mixed or table.rest):
+    rivals = _rivals_of_table(free, evidence, long, options)
+    if not (rivals or is_mixed) and _is_table(table, free, options):
         return "table"
-    choices = [*rivals, reading("table"), *[reading("baskets", strays)] * is_mixed, *long[:1]]
-    choices += [reading("baskets"), *long[1:]]
+    choices = [*rivals, *_other_readings(evidence, long, options)]
     if table.separator and options.header is None:
         choices = [choice | {"header": table.has_header} for choice in choices]
     raise Doubt(f"The layout of the columns {quoted(table.names, 8)} is in doubt.", choices)
+
+
+def _is_onehot(flagged: Columns, free: Columns) -> bool:
+    """Whether columns that each mark presence are flags, or counts that are often missing."""
+    if not flagged or len(flagged) < min(2, len(free)):
+        return False
+    if all(map(_holds_flags, flagged)):
+        return True
+    # Numbered items that fill each row from the left would look like counts too.
+    fill_from_left = all(size(row) == extent(row) and "0" not in row for row in _rows(flagged))
+    return _share_present(flagged) <= 0.7 and not fill_from_left
+
+
+def _named_item_columns(free: Columns) -> list[Column]:
+    return [c for c in named(free, "item") if len(free) == 2 or not _holds_flags(c)]
+
+
+def _is_long(free: Columns, options: Options) -> bool:
+    """Whether the names, or the options, give both an item and something to group it by."""
+    if options.basket and len(free) == 1:
+        return True
+    repeating_ids = [c for c in named(free, "customer", "id") if not c.is_distinct]
+    has_key = options.basket or named(free, "basket") or repeating_ids or len(free) == 2
+    return bool(has_key and _named_item_columns(free))
+
+
+def _is_table(table: Table, free: Columns, options: Options) -> bool:
+    """Whether there are enough named columns, and enough rows or a mix of numbers and text."""
+    columns = item_columns(table, free, "table", options)
+    if not table.has_header or table.rest or len(columns) < 3:
+        return False
+    n_numeric = sum(all(map(is_number, column.values[:SAMPLE])) for column in columns)
+    return len(table) >= _MANY_ROWS or 0 < n_numeric < len(columns)
+
+
+def _rivals_of_table(
+    free: Columns, seen: _Evidence, long: list[Keywords], options: Options
+) -> list[Keywords]:
+    """The readings that have some evidence for them, likeliest first."""
+    rivals = []
+    n_marking = len(seen.flagged) - len(seen.unflagged)
+    if n_marking >= max(2, len(seen.unflagged)):
+        rivals.append(_reading("onehot", options, seen.unflagged))
+    if seen.is_mixed and (seen.is_ragged or len(seen.listed) > 4):
+        rivals.append(_reading("baskets", options, seen.strays))
+    if _named_item_columns(free) or any(may_be_key(column, free) for column in free):
+        rivals += long[:2]
+    rivals += [{"item": column.name} for column in seen.listed if holds_baskets(column)]
+    rivals += [_reading("table", options) | {"weight": c.name} for c in named(free, "weight")]
+    return rivals
+
+
+def _other_readings(seen: _Evidence, long: list[Keywords], options: Options) -> list[Keywords]:
+    """What to offer after the rivals, likeliest first."""
+    table, baskets = _reading("table", options), _reading("baskets", options)
+    if seen.is_mixed:
+        return [table, _reading("baskets", options, seen.strays), *long[:1], baskets, *long[1:]]
+    if all(column.is_distinct for column in seen.listed):  # Neither values nor ids would recur.
+        return [baskets, table, *long]
+    return [table, *long[:1], baskets, *long[1:]]
+
+
+def _reading(layout: Layout, options: Options, ignored: Columns = ()) -> Keywords:
+    if not ignored:
+        return {"layout": layout}
+    return {"layout": layout, "ignore": [*options.listed("ignore"), *(c.name for c in ignored)]}
 
 
 def _lists_items(

@@ -90,7 +90,9 @@ def long_choices(
     item_merits, merits = {item: _item_merit(item) for item in items}, {}
     for key in [stated] if stated else [*usual, *([column] for column in columns)]:
         whole, names = combined([c.take(_TOP) for c in key]), tuple(c.name for c in key)
-        merit = max(map(_key_merit, key)) + (len(key) > 1) * (-1 if whole.is_distinct else 1)
+        merit = max(map(_key_merit, key))
+        if len(key) > 1:
+            merit += -1 if whole.is_distinct else 1
         for item in set(items).difference(key):
             merits[names, item.name] = (
                 merit + item_merits[item] + 4 * _share_of_new_pairs(whole, item)
@@ -159,14 +161,27 @@ def _share_of_new_pairs(key: Column, item: Column) -> float:
 
 
 def _key_merit(column: Column) -> float:
-    by_name = 3 * has_role(column.name, "basket") + has_role(column.name, "customer")
-    by_name += is_id_name(column.name) - 4 * has_role(column.name, "item", "quantity", "price")
-    by_shape = 3 * _is_in_runs(column) + (kind(str(column.values[0])) in ("number", "code"))
-    return by_name + by_shape + min(len(column.values), 100) / 100 - 6 * column.is_distinct
+    """How much a column looks like the ids of baskets."""
+    signs = [
+        (3, has_role(column.name, "basket")),
+        (1, has_role(column.name, "customer")),
+        (1, is_id_name(column.name)),
+        (-4, has_role(column.name, "item", "quantity", "price")),
+        (3, _is_in_runs(column)),
+        (1, kind(str(column.values[0])) in ("number", "code")),
+        (-6, column.is_distinct),
+    ]
+    return sum(points for points, holds in signs if holds) + min(len(column.values), 100) / 100
 
 
 def _item_merit(column: Column) -> float:
-    by_name = 5 * has_role(column.name, "item") + fold(column.name).endswith("title")
-    by_name -= 4 * has_role(column.name, "quantity", "price", "date", "basket", "customer")
-    by_shape = {"text": 2, "code": 1.5, "number": 0, "date": -4}[kind(str(column.values[0]))]
-    return by_name + by_shape + min(len(column.values), 30) / 30 - 3 * column.is_distinct
+    """How much a column looks like one of items."""
+    signs = [
+        (5, has_role(column.name, "item")),
+        (1, fold(column.name).endswith("title")),
+        (-4, has_role(column.name, "quantity", "price", "date", "basket", "customer")),
+        (-3, column.is_distinct),
+    ]
+    by_kind = {"text": 2, "code": 1.5, "number": 0, "date": -4}[kind(str(column.values[0]))]
+    by_variety = min(len(column.values), 30) / 30
+    return sum(points for points, holds in signs if holds) + by_kind + by_variety
