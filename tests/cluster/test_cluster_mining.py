@@ -218,7 +218,15 @@ def test_results_are_saved_and_pickled_without_the_cluster(here, there, tmp_path
 
 
 def test_what_needs_the_baskets_in_one_place_says_so(there):
-    for call in lambda: there.to_lists(), lambda: wb.bounds(there, [3, 5]):
+    for call in [
+        lambda: there.to_lists(),
+        lambda: wb.bounds(there, [3, 5]),
+        lambda: wb.collective(there, top=5, alpha=0.05, within="size"),
+        lambda: wb.self_sufficient(there),
+        lambda: wb.dependencies(there),
+        lambda: wb.compare(there, there),
+        lambda: wb.compressing(there),
+    ]:
         with pytest.raises(ValueError, match=r"db\.collect\(\)"):
             call()
 

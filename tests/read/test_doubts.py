@@ -97,3 +97,8 @@ def test_a_frame_of_results_is_not_taken_for_baskets(miner, form):
     found = getattr(wb, miner)(ROWS, min_count=1)
     with pytest.raises(wb.InputError, match="mined patterns, not of baskets"):
         wb.rules(getattr(found, form)(), min_count=1)
+
+
+def test_rows_in_which_nothing_recurs_are_offered_as_baskets(ask):
+    suggestions, _ = ask("tea,jam\nfigs,bun\nmilk,eggs\n")
+    assert {"header": False, "layout": "baskets"} in suggestions[:3]

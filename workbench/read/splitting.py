@@ -72,14 +72,14 @@ def find_item_separator(
     texts = [] if columns[0].is_nested else columns[0].values[:SAMPLE]
     if are_written_lists(texts):
         return ","
-    verdicts = {mark: separates_items(mark, texts) for mark in _MARKS + " " * is_by_row}
+    candidates = _MARKS + " " if is_by_row else _MARKS
+    verdicts = {mark: separates_items(mark, texts) for mark in candidates}
     marks = [mark for mark, verdict in verdicts.items() if verdict]
     if is_by_row and marks and marks[0] != " ":
         return marks[0]
     marks += [mark for mark in _MARKS if is_by_row and verdicts[mark] is None]
-    marks += [","] * any(
-        is_written_list(text) and re.search("['\"],", text) is not None for text in texts
-    )
+    if any(is_written_list(text) and re.search("['\"],", text) for text in texts):
+        marks.append(",")
     if marks:
         choices = [{"item_separator": mark} for mark in [*marks[:2], False]]
         raise Doubt(f"A cell such as {quoted(texts, 2)} may hold one item or several.", choices)
