@@ -50,7 +50,7 @@ def read_bytes(source: str | os.PathLike[str], options: Options) -> bytes:
             with igzip.open(io.BytesIO(packed)) as file:
                 data = file.read(options.size_limit(len(packed)) + 1)
             options.check_size(len(data), len(packed), "Unpacked")
-    except (OSError, EOFError, isal_zlib.error) as error:
+    except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         cause = getattr(error, "strerror", None) or f"its compression is damaged ({error})"
         raise InputError(f"Cannot read {name!r:.200}: {cause}.") from None
     return data
