@@ -9,7 +9,7 @@ from workbench.arrays import Array
 from workbench.counting import count_sets
 from workbench.mine.thresholds import Profile, one_past_limit
 from workbench.patterns import Origin, Sets
-from workbench.patterns.rows import best_itemsets
+from workbench.patterns.ranking import best_itemsets
 from workbench.results import Itemsets
 from workbench.search.collectors import Best, Histogram, Overflow, best_of
 from workbench.search.depth_first import find_all, plan_search, run_search

@@ -34,6 +34,11 @@ def best_rows(rows: Rows, scores: Array, n: int) -> Rows:
     return rows.take(order[:n])
 
 
+def best_itemsets(rows: Rows, n: int) -> Rows:
+    """The first n rows of a search's output: by level if it has one, and otherwise by count."""
+    return best_rows(rows, rows.columns["level" if "level" in rows.columns else "count"], n)
+
+
 def rule_order(scores: Array, counts: Array, lengths: Array, label_ranks: list[Array]) -> Array:
     """Positions that sort rules by score, then count, then length, then each side's labels."""
     keys = [descending_ranks(scores)]

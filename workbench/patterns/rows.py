@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from workbench.arrays import Array, contenders
+from workbench.arrays import Array
 from workbench.catalogue import Catalogue
 from workbench.patterns.sets import Sets
 
@@ -97,11 +97,3 @@ class Patterns(Protocol):
     def columns(self) -> dict[str, Array]: ...
 
     def numbers(self) -> dict[str, Array]: ...
-
-
-def best_itemsets(rows: Rows, n: int) -> Rows:
-    """The first n rows in result order: by level or count, then shorter, then by labels."""
-    score = "level" if "level" in rows.columns else "count"
-    if n < len(rows.columns[score]):
-        rows = rows.take(contenders(rows.columns[score], n))
-    return rows.take(rows.sides["itemset"].best_first(rows.columns[score])[:n])

@@ -11,7 +11,7 @@ from workbench.arrays import Array, offsets
 from workbench.kernels.cubes import Cursor, Listing, Selection, add_to_histogram, expand_cubes
 from workbench.kernels.records import new_records
 from workbench.patterns import Rows, Sets
-from workbench.patterns.rows import best_itemsets
+from workbench.patterns.ranking import best_itemsets
 from workbench.search.query import UNBOUNDED
 from workbench.threads import parallel_map
 
