@@ -11,10 +11,11 @@ reproduce: .venv/has-base
 	$(BIN)/workbench run paper --out results/paper --force $(ARGS)
 
 # The tests, the examples in docstrings, and the notebooks against their stored outputs.
+IN_PARALLEL := --numprocesses auto --max-worker-restart 0
 test: .venv/has-test
 	$(BIN)/python -m pytest --doctest-modules workbench
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile tests
-	$(BIN)/python -m pytest --numprocesses auto --dist loadscope --nbval --nbval-current-env $(NOTEBOOKS)
+	$(BIN)/python -m pytest $(IN_PARALLEL) --dist loadfile tests
+	$(BIN)/python -m pytest $(IN_PARALLEL) --dist loadscope --nbval --nbval-current-env $(NOTEBOOKS)
 
 lint: .venv/has-test
 	$(BIN)/ruff check .

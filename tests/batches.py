@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -38,12 +37,7 @@ def start(*arguments, **options):
     variables = os.environ | {"PYTHONPATH": str(Path(workbench.__file__).parents[1])}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     command = [sys.executable, "-m", "workbench", *arguments]
-    return subprocess.Popen(command, env=variables, preexec_fn=_heed_interrupts, **pipes | options)
-
-
-def _heed_interrupts():
-    """A test run in the background ignores SIGINT, and its children would too."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, env=variables, **pipes | options)
 
 
 def wait_for(condition):

@@ -259,7 +259,6 @@ def test_ctrl_c_stops_the_workers(client):
         wait_until(lambda: "search" in running(client))
         os.kill(os.getpid(), signal.SIGINT)
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):  # No set is that long, and the search takes years.
         wb.maximal(db, min_count=10, min_length=45)

@@ -130,7 +130,6 @@ def test_the_stop_button_stops_it(busy):
 
 
 def test_ctrl_c_stops_the_search_that_a_cell_waits_for(busy):
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
         len(busy.result)
