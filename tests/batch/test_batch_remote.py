@@ -7,18 +7,18 @@ from pathlib import Path
 
 import pytest
 from batches import batch, has_ended, kernel_pid, manifest, notebook, start, wait_for
+from clusters import local_cluster
 
 import workbench as wb
 from workbench.batch import remote
 from workbench.cli import main
 
-distributed = pytest.importorskip("distributed")
+pytest.importorskip("distributed")
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as started:
+    with local_cluster() as started:
         yield started
 
 
@@ -115,7 +115,6 @@ def test_another_version_or_no_scheduler_is_one_line(address, monkeypatch, capsy
 
 
 def test_a_cluster_without_workers_says_why_nothing_happens(capsys):
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
-    with distributed.LocalCluster(n_workers=0, **options) as empty:
+    with local_cluster(n_workers=0) as empty:
         remote.Cluster(empty.scheduler_address, None).client.close()
     assert "no workers yet" in capsys.readouterr().err

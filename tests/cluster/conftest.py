@@ -3,17 +3,14 @@ import signal
 from contextlib import contextmanager
 
 import pytest
+from clusters import local_cluster
 
 
 @pytest.fixture(scope="module")
 def client():
     """Two worker processes on loopback. The client is never the default, unless a test says so."""
     distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-        distributed.Client(cluster, set_as_default=False) as connected,
-    ):
+    with local_cluster() as cluster, distributed.Client(cluster, set_as_default=False) as connected:
         yield connected
 
 
