@@ -21,11 +21,12 @@ from workbench.generate.streams import check_whole
 from workbench.kernels.basket_scans import rename_items
 from workbench.labels import Label, label_order
 from workbench.load_options import Keywords, Options, Source
-from workbench.read import question, side_table
+from workbench.read import side_table
 from workbench.read.in_memory import library_of
 from workbench.read.joins import look_up
 from workbench.read.notes import Doubt, Notes
 from workbench.read.spelling import choose_spellings, meet_in_a_basket
+from workbench.read.suggestions import question
 from workbench.read.table import Column, Lists
 
 _TELLING_ROWS = 1000

@@ -10,8 +10,9 @@ from workbench.cluster.regrouping import Keyed, key_table
 from workbench.cluster.sources import Opened, named_errors
 from workbench.errors import InputError
 from workbench.load_options import Options
+from workbench.read.grouping import group_rows
 from workbench.read.inference import infer_schema
-from workbench.read.layouts import Schema, gather_items, group_rows
+from workbench.read.layouts import Schema, gather_items
 from workbench.read.names import with_role
 from workbench.read.notes import Doubt, Notes
 

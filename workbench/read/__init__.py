@@ -1,33 +1,31 @@
 """Reads a source as baskets: source -> `Table` of cells -> `Schema` -> `Transactions`.
 
-The modules that judge what a source means raise `Doubt` where two readings fit, and `question`
-tries the choices. `layouts` applies a schema as it is.
+The modules that judge what a source means raise `Doubt` where two readings fit, and `suggestions`
+tries the choices. `grouping` and `layouts` apply a schema as it is.
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from workbench.arrays import Array, offsets
 from workbench.errors import InputError
-from workbench.labels import set_text
-from workbench.load_options import FILE_OPTIONS, Keywords, Options, Source
+from workbench.load_options import FILE_OPTIONS, Keywords, Name, Options, Source
 from workbench.read.attributes import table_items
 from workbench.read.details import basket_details, per_basket
 from workbench.read.file_formats import file_table, read_bytes
+from workbench.read.grouping import group_rows
 from workbench.read.in_memory import object_table, rereadable
 from workbench.read.inference import infer_schema
 from workbench.read.joins import join_columns, look_up
-from workbench.read.layouts import amounts_of, gather_items, group_rows
+from workbench.read.layouts import gather_items
 from workbench.read.notes import Doubt, Notes
 from workbench.read.spelling import respelled
+from workbench.read.suggestions import question
 from workbench.read.table import Cell, Column, Lists, Table
+from workbench.read.weights import basket_weights, repeat_baskets
 from workbench.transactions import Transactions
-
-_MOST_SUGGESTIONS = 4
-_MOST_REPEATED_CELLS = 500_000_000
 
 
 def read_source(source: Source, **keywords: object) -> Transactions:
@@ -47,33 +45,6 @@ def read_source(source: Source, **keywords: object) -> Transactions:
         return _read(source, options)
     except Doubt as doubt:
         raise question(doubt, keywords, first_basket) from None
-
-
-def question(doubt: Doubt, given: Keywords, load: Callable[[Keywords], list[Cell]]) -> InputError:
-    """The error that lists those choices with which `load` is seen to give a first basket."""
-
-    found: list[tuple[Keywords, list[Cell]]] = []
-    # A choice may raise a doubt of its own. The later answers to that one rank below other choices.
-    waiting: list[tuple[float, Keywords]] = list(enumerate(doubt.choices))
-    tried: list[Keywords] = []
-    while waiting and len(found) < _MOST_SUGGESTIONS and len(tried) < 5 * _MOST_SUGGESTIONS:
-        rank, choice = waiting.pop(0)
-        if choice in tried:
-            continue
-        tried.append(choice)
-        try:
-            found.append((choice, load(given | choice)))
-        except Doubt as further:
-            waiting += [(rank + 1.5 * n, choice | own) for n, own in enumerate(further.choices)]
-            waiting.sort(key=lambda pair: pair[0])
-        except ValueError:
-            pass
-    lines = [f"{doubt} Give one of these:" if found else str(doubt)]
-    for choice, basket in found:
-        lines.append("  " + ", ".join(f"{name}={value!r}" for name, value in choice.items()))
-        shown = basket if len(basket) <= 8 else [*basket[:8], "..."]
-        lines.append(f"      first basket: {set_text(shown):.300}")
-    return InputError("\n".join(lines), [given | choice for choice, _ in found])
 
 
 def open_table(source: Source, options: Options, notes: Notes) -> Table:
@@ -96,11 +67,11 @@ def side_table(option: str, options: Options) -> Table:
         source = list(source.items())
     is_file = isinstance(source, str | os.PathLike)
     has_names = option == "join" or options.given("lookup_key", "lookup_label")
-    for header in (True,) if has_names else (None, False):
+    headers = (True,) if has_names else (None, False)
+    for header in headers:
+        as_table = Options(layout="long", header=header if is_file else None)
         try:
-            table = open_table(
-                source, Options(layout="long", header=header if is_file else None), Notes()
-            )
+            table = open_table(source, as_table, Notes())
         except Doubt as doubt:
             problem = str(doubt)
             continue
@@ -111,8 +82,10 @@ def side_table(option: str, options: Options) -> Table:
 
 
 def _read(source: Source, options: Options) -> Transactions:
-    notes, earlier = Notes(), source if isinstance(source, Transactions) else None
-    options = replace(options, keep=True) if earlier else options
+    notes = Notes()
+    earlier = source if isinstance(source, Transactions) else None
+    if earlier:
+        options = replace(options, keep=True)
     table = open_table(source, options, notes)
     if table.from_file and not len(table):
         raise InputError("The file names its columns, but holds no data.")
@@ -122,81 +95,67 @@ def _read(source: Source, options: Options) -> Transactions:
     schema.describe(table, notes)
     table, owner = group_rows(table, schema, options, notes)
 
-    other = side_table("join", options) if options.join is not None else table
-    copies = np.ones(len(owner.values), np.int64)
+    # A join may drop a basket, and a weight repeats it.
     if options.join is not None:
-        attributes, copies = join_columns(table, owner, other, options, notes)
+        attribute_table = side_table("join", options)
+        attributes, copies = join_columns(table, owner, attribute_table, options, notes)
     else:
+        attribute_table = table
         attributes = [per_basket(table[name], owner) for name in options.listed("attributes")]
+        copies = np.ones(len(owner.values), np.int64)
     if schema.weight is not None:
-        copies = copies * _weights(table, per_basket(table[schema.weight], owner), options, notes)
+        copies = copies * basket_weights(table, owner, schema.weight, options, notes)
     if (copies != 1).any():
-        attributes = [
-            column.take(np.repeat(np.arange(len(copies)), copies)) for column in attributes
-        ]
-        table, owner = _repeat_baskets(table, owner, copies)
+        table, owner, attributes = repeat_baskets(table, owner, attributes, copies)
 
     baskets = gather_items(table, owner, schema, options, notes)
     if table.from_file:
-        baskets = respelled(baskets, options.exact_labels, schema.layout == "onehot", notes)
+        baskets = respelled(baskets, options.exact_labels, notes, schema.layout == "onehot")
     if options.lookup is not None:
-        lookup = side_table("lookup", options)
-        baskets = replace(baskets, items=look_up(baskets.items, lookup, options, notes))
+        renamed = look_up(baskets.items, side_table("lookup", options), options, notes)
+        baskets = replace(baskets, items=renamed)
     if attributes:
-        added = Lists.gather(len(baskets), table_items(other, attributes, options, notes))
-        added = respelled(added, options.exact_labels, False, notes) if other.from_file else added
-        baskets = Lists.gather(len(baskets), [baskets.entries(), added.entries()])
-        notes.add("Added to each basket as column=value", None, [c.name for c in attributes])
+        baskets = _with_attributes(baskets, attribute_table, attributes, options, notes)
 
-    labels = baskets.items.values
-    names = [*(schema.items if schema.layout == "table" else ()), *(c.name for c in attributes)]
+    column_names = [*schema.items] if schema.layout == "table" else []
+    column_names += [column.name for column in attributes]
+    column_names += earlier.table_columns if earlier else []
     db = Transactions(
         baskets.indptr,
         baskets.items.codes,
-        labels,
+        baskets.items.values,
         ids=owner.values,
         details=basket_details(table, owner, schema.keep, options, notes) if schema.keep else None,
         values=baskets.amounts,
-        table_columns=_table_columns(
-            labels, [*map(str, names), *(earlier.table_columns if earlier else ())]
-        ),
+        table_columns=_table_columns(baskets.items.values, column_names),
     )
-    notes.add(
-        "Repeats of an item within a basket, counted once", baskets.indptr[-1] - len(db.indices)
-    )
-    db.notes += [*(earlier.notes if earlier else ()), *notes.texts()]
+    n_repeats = baskets.indptr[-1] - len(db.indices)
+    notes.add("Repeats of an item within a basket, counted once", n_repeats)
+    db.notes += earlier.notes if earlier else []
+    db.notes += notes.texts()
     return db
 
 
-def _weights(table: Table, column: Column, options: Options, notes: Notes) -> Array:
-    weights = amounts_of(replace(table, columns=[column]), column.name, -1, options, notes)
-    if (is_bad := ~(weights >= 0) | (weights != np.floor(weights))).any():
-        reason = f"{column.name!r} holds {column.cells(is_bad)[0]!r}, not a whole number."
-        raise Doubt(reason, [{"weight": False}] if options.weight is None else [])
-    if weights.sum() * len(table) * len(table.all_columns) > _MOST_REPEATED_CELLS * len(weights):
-        raise InputError(
-            f"The weights pass the limit of {_MOST_REPEATED_CELLS:,} cells. Scale them down."
-        )
-    notes.add(f"Baskets that the weights in {column.name!r} stand for", weights.sum())
-    return weights.astype(np.int64)
+def _with_attributes(
+    baskets: Lists, source: Table, columns: list[Column], options: Options, notes: Notes
+) -> Lists:
+    """The baskets with an item for each of the columns, which have a row for each basket."""
+    added = Lists.gather(len(baskets), table_items(source, columns, options, notes))
+    if source.from_file:
+        added = respelled(added, options.exact_labels, notes)
+    notes.add("Added to each basket as column=value", None, [column.name for column in columns])
+    return Lists.gather(len(baskets), [baskets.entries(), added.entries()])
 
 
-def _repeat_baskets(table: Table, owner: Column, copies: Array) -> tuple[Table, Column]:
-    """The rows of so many copies of each basket, which may be none."""
-    copies = copies.astype(np.int64)
-    times = copies[owner.codes]
-    rows = np.repeat(np.arange(len(table)), times)
-    codes = offsets(copies)[owner.codes[rows]] + np.arange(len(rows)) - offsets(times)[rows]
-    ids = [owner.values[at] for at in np.repeat(np.arange(len(copies)), copies).tolist()]
-    return table.take(rows), Column(None, codes, ids)
-
-
-def _table_columns(labels: Sequence[Cell], names: list[str]) -> dict[str, list[Cell]]:
+def _table_columns(labels: Sequence[Cell], names: list[Name]) -> dict[str, list[Cell]]:
     """The labels of each column. A label belongs to the longest name that begins it."""
-    found: dict[str, list[Cell]] = {name: [] for name in names}
-    for label in labels if names else ():
-        name = str(label)
-        while (name := name.rpartition("=")[0]) and name not in found:
-            pass
-        found.get(name, []).append(label)
+    found: dict[str, list[Cell]] = {str(name): [] for name in names}
+    if not found:
+        return found
+    for label in labels:
+        name = str(label).rpartition("=")[0]
+        while name and name not in found:
+            name = name.rpartition("=")[0]
+        if name in found:
+            found[name].append(label)
     return found

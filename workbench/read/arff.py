@@ -54,15 +54,12 @@ def arff_table(text: str, options: Options, notes: Notes) -> Table:
     if ready:
         notes.add("In these sparse rows, a flag or count that is left out, false or 0 is no item")
         is_present = cache(lambda value: value is not None and is_positive(value) is not False)
-        items = [
-            [
-                ready[at] or f"{attributes[at].name}={v}"
-                for at, v in row.items()
-                if at in ready and is_present(v)
-            ]
-            for row in rows
-        ]
-        table.rest = Lists.of(items).as_column("")
+
+        def items_of(row: _Row) -> list[str]:
+            present = [at for at, value in row.items() if at in ready and is_present(value)]
+            return [ready[at] or f"{attributes[at].name}={row[at]}" for at in present]
+
+        table.rest = Lists.of(list(map(items_of, rows))).as_column("")
     if set(weights) - {"1"}:
         table = replace(table, columns=[*columns, Column.of(_WEIGHT, weights)], weight=_WEIGHT)
     return table

@@ -25,10 +25,11 @@ def table_items(
         raise InputError(
             f"Several columns are called {max(chosen.names, key=chosen.names.count)!r}."
         )
-    own_bins, common_bins = (
-        (options.bins, None) if isinstance(options.bins, Mapping) else ({}, options.bins)
-    )
-    bins_of = {chosen[name]: bins for name, bins in own_bins.items()}
+    if isinstance(options.bins, Mapping):
+        bins_of = {chosen[name]: bins for name, bins in options.bins.items()}
+        common_bins = None
+    else:
+        bins_of, common_bins = {}, options.bins
     for column in columns:
         bins, is_asked = bins_of.get(column, common_bins), column in bins_of
         if column.lists is None and (is_asked or _is_numeric(column, table.from_file)):
@@ -65,9 +66,8 @@ def _binned(
     if is_read.any():
         distinct, places = np.unique(numbers[is_read], return_inverse=True)
         counts = np.bincount(places, column.counts()[is_read])
-        names[is_read] = np.array(name_bins(distinct, counts, bins, options.binning), object)[
-            places
-        ]
+        bin_names = name_bins(distinct, counts, bins, options.binning)
+        names[is_read] = np.array(bin_names, object)[places]
     notes.add(f"Texts kept among the numbers in {column.name!r}", np.sum(~is_read), names[~is_read])
     binned = column.renamed(names.tolist())
     if len(binned.values) < len(column.values):

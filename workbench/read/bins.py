@@ -26,7 +26,8 @@ def name_bins(numbers: Array, counts: Array, bins: Bins | None, binning: str | N
     if isinstance(bins, bool) or (bins is not None and int(bins) < 1):
         raise _bad_bins(bins)
     n_bins = DEFAULT_BINS if bins is None else int(bins)
-    if len(numbers) <= (_FEW_VALUES if bins is None else 1 if binning == "width" else n_bins):
+    most_left_alone = 1 if binning == "width" else n_bins
+    if len(numbers) <= (_FEW_VALUES if bins is None else most_left_alone):
         return _texts(numbers)
     cuts = _width_cuts(numbers, n_bins) if binning == "width" else _quantile_cuts(counts, n_bins)
     spans = list(pairwise([0, *cuts, len(numbers)]))
@@ -47,13 +48,12 @@ def _quantile_cuts(counts: Array, n_bins: int) -> list[int]:
     heavy = np.flatnonzero(counts * n_bins >= below[-1])
     wanted = {*heavy.tolist(), *(heavy + 1).tolist()}
     edges = sorted({0, len(counts), *nearest.tolist(), *wanted})
+
+    def worth(at: int) -> tuple[bool, float]:
+        return edges[at] in wanted, below[edges[at + 1]] - below[edges[at - 1]]
+
     while len(edges) - 1 > n_bins:
-        inner = range(1, len(edges) - 1)
-        del edges[
-            min(
-                inner, key=lambda i: (edges[i] in wanted, below[edges[i + 1]] - below[edges[i - 1]])
-            )
-        ]
+        del edges[min(range(1, len(edges) - 1), key=worth)]
     return edges[1:-1]
 
 

@@ -74,22 +74,26 @@ def _formats(archive: ZipFile | None, sheet: int) -> Iterator[tuple[int, int, st
     own = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/*")}
     codes = [(_BUILT_IN | own).get(f.get("numFmtId"), "") for f in styles.iterfind("{*}cellXfs/*")]
     codes = [re.sub(r'\[.*?\]|".*?"|\\.|;.*', "", code).lower() for code in codes]
-    if numbers := [str(n) for n, code in enumerate(codes) if re.search("[dy]|^00+$", code)]:
-        entry = fromstring(archive.read("xl/workbook.xml")).findall("{*}sheets/*")[sheet]
-        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        path = next(
-            link.get("Target", "") for link in links if link.get("Id") == _link_id(entry.attrib)
-        )
-        text = archive.read("xl/" + path.removeprefix("/xl/")).decode()
-        for letters, row, n in re.findall(
-            rf'c r="([A-Z]+)(\d+)"[^>]*? s="({"|".join(numbers)})"', text
-        ):
-            column = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(letters[::-1]))
-            yield int(row) - 1, column - 1, codes[int(n)]
+    wanted = [str(number) for number, code in enumerate(codes) if re.search("[dy]|^00+$", code)]
+    if not wanted:
+        return
+    styled_cell = rf'c r="([A-Z]+)(\d+)"[^>]*? s="({"|".join(wanted)})"'
+    text = archive.read(_sheet_path(archive, sheet)).decode()
+    for letters, row, style in re.findall(styled_cell, text):
+        yield int(row) - 1, _column_number(letters) - 1, codes[int(style)]
 
 
-def _link_id(attributes: dict[str, str]) -> str:
-    return next(value for name, value in attributes.items() if name.endswith("}id"))
+def _sheet_path(archive: ZipFile, sheet: int) -> str:
+    entry = fromstring(archive.read("xl/workbook.xml")).findall("{*}sheets/*")[sheet]
+    link_id = next(value for name, value in entry.attrib.items() if name.endswith("}id"))
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(link.get("Target", "") for link in links if link.get("Id") == link_id)
+    return "xl/" + target.removeprefix("/xl/")
+
+
+def _column_number(letters: str) -> int:
+    """1 for column A, and 27 for AA."""
+    return sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(letters)))
 
 
 def _shown(cell: Cell, style: str) -> Cell:
@@ -103,6 +107,6 @@ def _shown(cell: Cell, style: str) -> Cell:
 def _text(cell: Cell) -> str | None:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
-    return (
-        str(cell.date() if isinstance(cell, datetime) and cell.time() == time() else cell) or None
-    )
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return str(cell) or None

@@ -1,6 +1,5 @@
 """From the rows of a text file or a sheet to a table. A row is judged by its shape alone."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,10 +7,11 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from workbench.arrays import Array
 from workbench.errors import InputError
 from workbench.load_options import Name, Options
+from workbench.read.footers import data_rows
 from workbench.read.header import (
+    FEWEST_ROWS,
     Row,
     extent,
     find_header,
@@ -24,12 +24,8 @@ from workbench.read.header import (
 from workbench.read.names import counts_up, slots
 from workbench.read.notes import Doubt, Notes, quoted
 from workbench.read.spelling import trimmed
-from workbench.read.table import SAMPLE, Column, Lists, Table, any_filled
-from workbench.read.values import is_number, is_positive, is_unknown, read_numbers, shape
-
-_MOST_FOOTER_ROWS = 10
-# Fewer rows than this cannot show that one of them is out of place.
-_FEWEST_ROWS = 5
+from workbench.read.table import SAMPLE, Lists, Table
+from workbench.read.values import is_unknown, shape
 
 
 def grid_table(grid: Lists, options: Options, notes: Notes, is_fimi: bool = False) -> Table:
@@ -63,7 +59,7 @@ def grid_table(grid: Lists, options: Options, notes: Notes, is_fimi: bool = Fals
     _cut(grid, names, table, options)
     for at in range(n_index_columns):
         table.columns[at] = replace(table.columns[at], name=names[at] or "index", is_index=True)
-    return table.take(_data_rows(table, grid, options, notes))
+    return table.take(data_rows(table, grid, options, notes))
 
 
 def _split_off_header(
@@ -120,8 +116,8 @@ def _check_for_title(rows: Sequence[Row], gaps: Sequence[bool], places: Sequence
     if any(gaps[:n_top]) and not any(gaps[n_top:]) and n_top < len(rows):
         n_top = max(at + 1 for at in range(n_top) if gaps[at])
     elif is_widest or stands_out(rows[0][0], (row[0] for row in rows[1:])):
-        n_top = min(n_top, 1) if len(rows) >= _FEWEST_ROWS else 0
-    elif any(is_alone[n_top:-1]) or len(rows) < n_top + _FEWEST_ROWS:
+        n_top = min(n_top, 1) if len(rows) >= FEWEST_ROWS else 0
+    elif any(is_alone[n_top:-1]) or len(rows) < n_top + FEWEST_ROWS:
         n_top = 0
     if n_top:
         reason = f"The row {quoted(filter(None, rows[0]))} may be a title, a header or a basket."
@@ -150,7 +146,7 @@ def _are_baskets(rows: Sequence[Row], options: Options, is_fimi: bool) -> bool:
     is_even = n_even >= 0.9 * len(rows) > 1 and width > 1
     if options.given("basket", "bins", "binning"):
         return False
-    if is_fimi and (width > 3 or len(rows) <= _FEWEST_ROWS):
+    if is_fimi and (width > 3 or len(rows) <= FEWEST_ROWS):
         return not is_even or len(set(rows[0])) == width < len(set(chain(*rows))) + (width > 2)
     if is_even and width < 5 and all(kind(row[0]) != "text" for row in rows):
         # Lines of the long layout would bring each id in a run, or keep ids apart from items.
@@ -182,7 +178,7 @@ def _precedes_items(rows: Sequence[Row], at: int) -> bool:
     stays_in_place = all(cells) and sum(cell in later for cell in cells) < len(cells) / 50
     items_recur = len(later) < later.total() / 2
     is_apart = stays_in_place and items_recur and len(set(cells)) > 2
-    if len(rows) >= _FEWEST_ROWS and (is_apart or are_counts or counts_up(cells)):
+    if len(rows) >= FEWEST_ROWS and (is_apart or are_counts or counts_up(cells)):
         numbers = [str(number) for number in range(1, at + 3)]
         choices = [
             {"layout": "baskets", "header": False, "ignore": numbers[:n_ignored]}
@@ -190,102 +186,3 @@ def _precedes_items(rows: Sequence[Row], at: int) -> bool:
         ]
         raise Doubt(f"Column {at + 1} ({quoted(cells)}) is unlike the other items.", choices)
     return False
-
-
-def _data_rows(table: Table, grid: Lists, options: Options, notes: Notes) -> Array:
-    """False for blank rows, repeats of the header, a row of units, and totals and footers."""
-    kept = any_filled(table.all_columns, len(table)) & ~_repeats_of_header(table, notes)
-    rows, has_columns = np.flatnonzero(kept), table.has_header and not slots(table.names)
-    if has_columns and len(rows) > 3 and _gives_units(table, rows):
-        notes.add("Skipped the row under the header", None, grid.filled(rows[0]))
-        kept[rows[0]], rows = False, rows[1:]
-    end = max(0, len(rows) - (options.skip_footer or 0))
-    if options.skip_footer is None and options.header is not False:
-        while has_columns and end > 2 and _is_footer(table, grid, rows[:end]):
-            end -= 1
-        _check_for_footer(
-            grid, rows[:end], len(rows) - end, table.columns[0] if has_columns else None
-        )
-    notes.add("Rows skipped at the end", len(rows) - end, (grid.filled(r)[0] for r in rows[end:]))
-    kept[rows[end:]] = False
-    return kept
-
-
-def _is_odd(column: Column, row: int, rows: Array) -> bool:
-    """Whether a cell is unlike the first ones of its column, and is not repeated."""
-    cell, *others = (cell and cell.casefold() for cell in column.cells(np.append(row, rows[:20])))
-    is_unlike = cell and stands_out(cell, others) and shape(cell) not in map(shape, others)
-    return bool(is_unlike) and np.count_nonzero(column.codes == column.codes[row]) == 1
-
-
-def _repeats_of_header(table: Table, notes: Notes) -> Array:
-    named = [column for column in table.columns if column.name and not column.is_index]
-    named.sort(key=lambda column: len(column.values))
-    # Where an item is marked by its own name, such a row is a full basket.
-    rows = np.full(len(table), table.has_header and len(named) > 1 and len(named[-1].values) > 1)
-    for column in named:
-        if rows.any():
-            rows &= column.where(re.compile(re.escape(str(column.name)), re.IGNORECASE).fullmatch)
-    notes.add("Repeats of the header skipped", np.count_nonzero(rows))
-    return rows
-
-
-def _gives_units(table: Table, rows: Array) -> bool:
-    """Whether the first row is a ruled line, or has text only where the others have numbers."""
-    filled = [column for column in table.columns if column.codes[rows[0]] >= 0]
-    is_ruled = all(re.fullmatch(r":?[-=]+:?", *column.cells(rows[:1])) for column in filled)
-    if is_ruled and all(np.sum(c.codes == c.codes[rows[0]]) == 1 for c in filled):
-        return bool(filled)
-    return all(_is_odd(column, rows[0], rows[1:-1]) for column in filled)
-
-
-def _is_footer(table: Table, grid: Lists, rows: Array) -> bool:
-    """Whether the last row is a lone cell that does not fit the table, or gives columns' sums."""
-    row, above, first = rows[-1], rows[:-1][:20], table.columns[0]
-    is_short = [grid.indptr[r + 1] - grid.indptr[r] < len(table.columns) for r in [*above, row]]
-    is_odd = _is_odd(first, row, above)
-    is_narrow = is_short[-1] and sorted(is_short) == is_short  # Only the last rows are short.
-    is_lone = len(grid.filled(row)) == 1 < len(table.columns) and first.codes[row] >= 0
-    if sum(map(bool, [is_odd, is_narrow, is_lone])) > 1:
-        return True
-    numeric = (c for c in table.columns[1:] if is_number(*c.cells(rows[-1:])))
-    n_sums = 0
-    for column in numeric:
-        if not (n_terms := _count_terms(column, rows)) and is_positive(*column.cells(rows[-1:])):
-            return False
-        n_sums += n_terms > 1
-    return n_sums > 1 or (n_sums == 1 and (is_odd or first.codes[row] < 0))  # One may be chance.
-
-
-def _count_terms(column: Column, rows: Array) -> int:
-    """How many cells add up to the last one, or 0 if they do not."""
-    if len(column.values) > 50 and np.sum(column.codes == column.codes[rows[-1]]) > 1:
-        return 0  # The sum of so many numbers is not one of them, and need not be worked out.
-    for mark in ".,":
-        pairs = zip(read_numbers(column.values, mark), column.values, strict=True)
-        numbers = np.array([number or bool(is_positive(text)) for number, text in pairs] + [0])
-        terms = numbers[column.codes[rows]]
-        if np.isclose(terms[:-1].sum(), terms[-1], rtol=1e-6):
-            return int(np.count_nonzero(terms[:-1]))
-    return 0
-
-
-def _check_for_footer(grid: Lists, rows: Array, n_skipped: int, first: Column | None) -> None:
-    """Stop at last rows that may be a footer. `first` is a table's first column, None for baskets.
-
-    In a table they have a word for an id. Among baskets they share no item, and a blank line sets
-    them off or they give the number of baskets.
-    """
-    for n_last in range(min(_MOST_FOOTER_ROWS, len(rows) - _FEWEST_ROWS), 0, -1):
-        above, last = rows[:-n_last], rows[-n_last:]
-        cells = grid.filled(last[0])
-        is_count = re.search(rf"[^\d ]+ *\b{len(above)}\b|^\(?{len(above)} \D", " ".join(cells))
-        is_odd = False
-        if first is not None:
-            is_odd = kind(cells[0]) == "text" and all(_is_odd(first, row, above) for row in last)
-        elif is_count or last[0] - 1 > above[-1] == above[0] + len(above) - 1:
-            own = grid.take(last).items
-            is_odd = grid.items.where(set(own.values).__contains__).sum() == own.filled.sum()
-        if is_odd:
-            choices = [{"skip_footer": n_skipped + n_last}, {"skip_footer": n_skipped}]
-            raise Doubt(f"The row {quoted(cells)} may be a footer or data.", choices)

@@ -14,6 +14,8 @@ from workbench.read.values import is_flag, is_number, is_unknown, shape
 # A row's cells in lower case, with "" for an empty one.
 Row = Sequence[str]
 MOST_TITLE_ROWS = 20
+# Fewer rows than this cannot show that one of them is out of place.
+FEWEST_ROWS = 5
 
 
 def size(row: Row) -> int:
@@ -65,7 +67,8 @@ def find_header(rows: Sequence[Row], gaps: Sequence[bool], options: Options) -> 
     is_named = not all(str(name).isdecimal() for name in options.named_columns)
     if is_named and (places := [at for at, row in enumerate(top) if holds_names(row, options)]):
         return places[0]
-    is_stated, verdicts = options.header or is_named, {}
+    is_stated = options.header or is_named
+    verdicts = {}
     for at, row in enumerate(top):
         # Titles are narrower than the header, or set off from it by a blank line.
         if at == 0 or gaps[at - 1] or size(row) > max(map(size, top[:at])):

@@ -29,11 +29,11 @@ def library_of(source: Source) -> set[str]:
 def rereadable(source: Source) -> Source:
     """A cursor as its table, and a generator as a list, since suggestions read them again."""
     if hasattr(source, "fetchall"):
-        described = getattr(source, "description", None)
-        names = (
-            [column[0] for column in described] if described else getattr(source, "keys", list)()
-        )
-        return _row_table(source.fetchall(), list(names))
+        if described := getattr(source, "description", None):
+            names = [column[0] for column in described]
+        else:  # SQLAlchemy's results have keys instead.
+            names = list(source.keys()) if hasattr(source, "keys") else []
+        return _row_table(source.fetchall(), names)
     return list(source) if isinstance(source, Iterator) and not hasattr(source, "read") else source
 
 
@@ -51,9 +51,8 @@ def object_table(source: Source, options: Options, notes: Notes) -> Table:
         return _pandas_table(pd.DataFrame(np.asarray(source), columns=names))
     options.refuse(["labels"], "data that is not a matrix")
     if "pandas" in libraries and hasattr(source, "iloc"):
-        return _pandas_table(
-            source if source.ndim == 2 else source.to_frame(source.name or "items")
-        )
+        frame = source if source.ndim == 2 else source.to_frame(source.name or "items")
+        return _pandas_table(frame)
     if "polars" in libraries:
         return arrow_table((source.collect() if hasattr(source, "collect") else source).to_arrow())
     if "pyarrow" in libraries or hasattr(source, "__arrow_c_stream__"):
@@ -61,9 +60,8 @@ def object_table(source: Source, options: Options, notes: Notes) -> Table:
     if isinstance(source, Transactions):
         lists = Lists(source.indptr, Column(None, source.indices, source.labels), source.values)
         details = _pandas_table(source.details).columns if options.keep else []
-        return _basket_table(
-            lists, [Column("id", np.arange(len(source)), list(source.ids)), *details]
-        )
+        ids = Column("id", np.arange(len(source)), list(source.ids))
+        return _basket_table(lists, [ids, *details])
     if isinstance(source, Mapping):
         return _mapping_table(source, options)
     if not isinstance(source, Iterable) or isinstance(source, bytes) or hasattr(source, "read"):
@@ -195,9 +193,8 @@ def arrow_table(source: Source) -> Table:
     """An Arrow table or array. The columns that pandas stored as its index are marked so."""
     import pyarrow as pa
 
-    table = pa.table(
-        {"items": source} if isinstance(source, pa.Array | pa.ChunkedArray) else source
-    )
+    is_one_column = isinstance(source, pa.Array | pa.ChunkedArray)
+    table = pa.table({"items": source} if is_one_column else source)
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     named = zip(table.column_names, table.columns, strict=True)
     columns = parallel_map(lambda pair: _arrow_column(*pair), named, None, "Reading")

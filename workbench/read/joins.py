@@ -18,39 +18,44 @@ from workbench.read.values import fold
 
 def look_up(items: Column, table: Table, options: Options, notes: Notes) -> Column:
     """Give each item the name that the table has for it. Items that share a name become one."""
-    columns = [column for column in table.columns if column.name != "index"]
-    columns = columns if len(columns) > 1 else table.columns
-    others = [
-        c for c in columns if options.lookup_label is None or c is not table[options.lookup_label]
-    ]
-    if len(columns) < 2:
-        raise InputError("A lookup needs a column of items and a column of their new names.")
-    like_item = matching([column.name for column in others], options.item)
-    key = others[[*like_item, 0][0]] if options.lookup_key is None else table[options.lookup_key]
-    labels = [table[name] for name in options.listed("lookup_label")] or [
-        c for c in others if c is not key
-    ]
-    if len(labels) > 1:
-        reason = "Name the lookup's column of new names as lookup_label=."
-        raise Doubt(reason, [{"lookup_label": column.name} for column in labels])
+    key, new_names = _lookup_columns(table, options)
     if table.from_file:
-        label = labels[0]
         chosen = choose_spellings(
-            label.values, label.counts, options.exact_labels, lambda _: False, notes
+            new_names.values, new_names.counts, options.exact_labels, lambda _: False, notes
         )
-        labels = [label.renamed([chosen.get(name, name) for name in label.values])]
-    rows = _find_rows(items.values, key, labels, "lookup_key")
-    names = labels[0].take(rows, blank=rows < 0).cells()
-    for at in matching(items.values, key.name) if table.from_file else ():
-        names[at] = names[at] or labels[0].name  # A first row that names an item was no header.
+        new_names = new_names.renamed([chosen.get(name, name) for name in new_names.values])
+    rows = _find_rows(items.values, key, [new_names], "lookup_key")
+    names = new_names.take(rows, blank=rows < 0).cells()
+    if table.from_file:  # A first row that names an item was no header.
+        for at in matching(items.values, key.name):
+            names[at] = names[at] or new_names.name
     pairs = list(zip(items.values, names, strict=True))
     renamed = items.renamed([old if new is None else new for old, new in pairs])
     notes.add(f"The lookup turned {len(pairs):,} items into {len(renamed.values):,}")
-    unnamed = sorted((old for old, new in pairs if new is None), key=str)
-    notes.add(
-        "Items kept as they are, since the lookup has no name for them", len(unnamed), unnamed
-    )
+    kept = sorted((old for old, new in pairs if new is None), key=str)
+    notes.add("Items kept as they are, since the lookup has no name for them", len(kept), kept)
     return renamed
+
+
+def _lookup_columns(table: Table, options: Options) -> tuple[Column, Column]:
+    """The lookup's column of items, and its column of their new names."""
+    columns = [column for column in table.columns if column.name != "index"]
+    if len(columns) < 2:
+        columns = table.columns
+    stated = [table[name] for name in options.listed("lookup_label")]
+    if len(columns) < 2:
+        raise InputError("A lookup needs a column of items and a column of their new names.")
+    others = [column for column in columns if column not in stated]
+    if options.lookup_key is not None:
+        key = table[options.lookup_key]
+    else:
+        like_item = matching([column.name for column in others], options.item)
+        key = others[like_item[0] if like_item else 0]
+    labels = stated or [column for column in others if column is not key]
+    if len(labels) > 1:
+        reason = "Name the lookup's column of new names as lookup_label=."
+        raise Doubt(reason, [{"lookup_label": column.name} for column in labels])
+    return key, labels[0]
 
 
 def join_columns(
@@ -61,15 +66,15 @@ def join_columns(
     names = options.listed("on") or list(filter(is_id_name, shared)) or shared
     if len(names) != 1:
         raise Doubt("Name the column to join on as on=.", [{"on": name} for name in names])
-    key = other[[*options.listed("join_key"), *names][0]]
+    key = other[names[0] if options.join_key is None else options.join_key]
     if table.layout == "baskets" and not matching(table.names, names[0]):
         own = Column.of(names[0], owner.values)
     else:
         own = per_basket(table[names[0]], owner)
     columns = [other[name] for name in options.listed("attributes")]
-    columns = columns or item_columns(
-        other, [c for c in other.columns if c is not key], "table", Options()
-    )
+    if not columns:
+        free = [column for column in other.columns if column is not key]
+        columns = item_columns(other, free, "table", Options())
     rows = np.append(_find_rows(own.values, key, columns, "join_key"), -1)[own.codes]
     n_unmatched = np.count_nonzero(rows < 0)
     if n_unmatched and options.unmatched is None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.load_options import Keywords, Name, Options
+from workbench.read.grouping import combined, filled_down
 from workbench.read.header import kind
-from workbench.read.layouts import Schema, combined, filled_down
+from workbench.read.layouts import Schema
 from workbench.read.names import has_role, is_id_name
 from workbench.read.notes import Doubt, quoted
 from workbench.read.splitting import find_item_separator
@@ -33,12 +34,8 @@ def long_schema(table: Table, free: Columns, options: Options) -> Schema:
         raise ValueError(f"Column {options.item!r} cannot be both the basket and the item.")
     others = [column for column in free if column not in items]
     keys = [stated] if stated else _usual_keys(others, items)
-    if (
-        len(others) == 2
-        and not keys
-        and not items
-        and _key_merit(others[0]) >= _key_merit(others[1])
-    ):
+    is_unnamed_pair = len(others) == 2 and not keys and not items
+    if is_unnamed_pair and _key_merit(others[0]) >= _key_merit(others[1]):
         keys = [others[:1]]
     items = items or [column for column in others if [column] not in keys]
     keys = keys or [[column] for column in others]
@@ -87,20 +84,27 @@ def long_choices(
     columns = list(filter(_may_name, free[:30]))
     stated = [table[name] for name in options.listed("basket")]
     items = [table[name] for name in options.listed("item")] or columns
-    item_merits, merits = {item: _item_merit(item) for item in items}, {}
-    for key in [stated] if stated else [*usual, *([column] for column in columns)]:
-        whole, names = combined([c.take(_TOP) for c in key]), tuple(c.name for c in key)
-        merit = max(map(_key_merit, key))
+    keys = [stated] if stated else [*usual, *([column] for column in columns)]
+    item_merits = {item: _item_merit(item) for item in items}
+    merits = {}
+    for key in keys:
+        names = tuple(column.name for column in key)
+        whole = combined([column.take(_TOP) for column in key])
+        key_merit = max(map(_key_merit, key))
         if len(key) > 1:
-            merit += -1 if whole.is_distinct else 1
+            key_merit += -1 if whole.is_distinct else 1
         for item in set(items).difference(key):
-            merits[names, item.name] = (
-                merit + item_merits[item] + 4 * _share_of_new_pairs(whole, item)
-            )
-    ranked = sorted(
-        merits, key=lambda pair: (-merits[pair], table.names.index(pair[0][0]), str(pair))
-    )
-    return [{"basket": list(key) if key[1:] else key[0], "item": item} for key, item in ranked[:5]]
+            pair_merit = 4 * _share_of_new_pairs(whole, item)
+            merits[names, item.name] = key_merit + item_merits[item] + pair_merit
+
+    def rank(pair: tuple[tuple[Name, ...], Name]) -> tuple[float, int, str]:
+        names, _ = pair
+        return -merits[pair], table.names.index(names[0]), str(pair)
+
+    return [
+        {"basket": names[0] if len(names) == 1 else list(names), "item": item}
+        for names, item in sorted(merits, key=rank)[:5]
+    ]
 
 
 def _amount(table: Table, free: Columns, role: str, options: Options) -> Name:

@@ -6,6 +6,8 @@ from typing import NamedTuple, SupportsInt
 from workbench.errors import InputError
 from workbench.load_options import Keywords
 
+_MOST_EXAMPLES = 20
+
 
 class Doubt(InputError):
     """Two readings fit. `choices` holds options that may settle it, likeliest first."""
@@ -23,11 +25,13 @@ class Note(NamedTuple):
     examples: tuple[object, ...]
 
     def __str__(self) -> str:
-        if self.number is None:
-            return (
-                f"{self.kind}: {quoted(self.examples, 20)}." if self.examples else f"{self.kind}."
-            )
-        return f"{self.kind}: {self.number:,}{f' ({quoted(self.examples)})' * bool(self.examples)}."
+        if self.number is not None and self.examples:
+            return f"{self.kind}: {self.number:,} ({quoted(self.examples)})."
+        if self.number is not None:
+            return f"{self.kind}: {self.number:,}."
+        if self.examples:
+            return f"{self.kind}: {quoted(self.examples, _MOST_EXAMPLES)}."
+        return f"{self.kind}."
 
 
 class Notes(dict[str, Note]):
@@ -37,10 +41,12 @@ class Notes(dict[str, Note]):
         self, kind: str, number: SupportsInt | None = None, examples: Iterable[object] = ()
     ) -> None:
         """Add to the note of this kind. A count of 0 is not worth a note."""
-        if number != 0:
-            old = self.get(kind, Note(kind, 0, ()))
-            total = None if number is None else int(number) + (old.number or 0)
-            self[kind] = Note(kind, total, tuple(dict.fromkeys([*old.examples, *examples]))[:21])
+        if number == 0:
+            return
+        old = self.get(kind, Note(kind, 0, ()))
+        total = None if number is None else int(number) + (old.number or 0)
+        distinct = tuple(dict.fromkeys([*old.examples, *examples]))
+        self[kind] = Note(kind, total, distinct[: _MOST_EXAMPLES + 1])  # The extra one gives "...".
 
     def extend(self, others: Iterable[Note]) -> None:
         for note in others:
@@ -53,4 +59,5 @@ class Notes(dict[str, Note]):
 def quoted(values: Iterable[object], most: int = 3) -> str:
     """The first few values, for a message."""
     listed = list(values)
-    return ", ".join(f"{value!r:.60}" for value in listed[:most]) + ", ..." * (len(listed) > most)
+    text = ", ".join(f"{value!r:.60}" for value in listed[:most])
+    return f"{text}, ..." if len(listed) > most else text

@@ -28,16 +28,24 @@ def delimited_table(
 ) -> Table:
     """`lines` are the first filled lines of `data`, which is UTF-8."""
     separator = options.separator or _find_separator(lines, suffix, options)
-    notes.add("Separator", None if separator != "," else 0, [separator])
+    if separator != ",":
+        notes.add("Separator", None, [separator])
     ids = {match[1] for line in lines if (match := _NUMBERED_LINE.match(line.encode()))}
     if len(ids) == len(lines) > 2 and options.header is None:
         data = _NUMBERED_LINE.sub(rb"\1" + separator.encode(), data)
-    unused: list[bool] = []
-    for row in _sample(lines[:MOST_TITLE_ROWS], separator) if options.item else ():
-        if not unused and holds_names(row, options) and not str(options.item).isdecimal():
-            unused = [at not in (0, *needed_columns(row, options)) for at in range(len(row))]
-    table = unsplit_table(parse(data, separator, unused), options, notes)
-    return replace(table, separator=separator)
+    grid = parse(data, separator, _unused_columns(lines, separator, options))
+    return replace(unsplit_table(grid, options, notes), separator=separator)
+
+
+def _unused_columns(lines: Sequence[str], separator: str, options: Options) -> list[bool]:
+    """For each column, whether the parser may skip it. The first shows which rows are footers."""
+    if not options.item or str(options.item).isdecimal():
+        return []
+    for row in _sample(lines[:MOST_TITLE_ROWS], separator):
+        if holds_names(row, options):
+            needed = {0, *needed_columns(row, options)}
+            return [at not in needed for at in range(len(row))]
+    return []
 
 
 def parse(data: bytes, separator: str, unused: Sequence[bool] = ()) -> Lists:
@@ -87,18 +95,21 @@ def _find_separator(lines: Sequence[str], suffix: str, options: Options) -> str:
 
     # The right separator gives cells that recur, and so the shortest list of distinct ones.
     lengths = {mark: len("".join({c.strip() for r in samples[mark] for c in r})) for mark in marks}
+    shortest = min(lengths.values())
+    # Each merit keeps the marks that score best, and the next one settles their ties.
     merits: list[Callable[[str], int]] = [
         lambda mark: any(holds_names(row, options) for row in samples[mark][:MOST_TITLE_ROWS]),
         lambda mark: mark == usual == "\t" and n_split[mark] > 0,
         n_even,
-        lambda mark: lengths[mark] < 2 * min(lengths.values()),
+        lambda mark: lengths[mark] < 2 * shortest,
         lambda mark: -sum(cell.count('"') for row in samples[mark] for cell in row),
         lambda mark: is_bare(mark) and (mark == usual or 5 * n_split[mark] >= len(lines)),
-        lambda mark: mark == usual and lengths[mark] == min(lengths.values()),
+        lambda mark: mark == usual and lengths[mark] == shortest,
     ]
     for merit in merits:
-        best = max(map(merit, marks)) if len(marks) > 1 else None
-        marks = [mark for mark in marks if best is None or merit(mark) == best]
+        if len(marks) > 1:
+            best = max(map(merit, marks))
+            marks = [mark for mark in marks if merit(mark) == best]
     if len(marks) > 1:
         raise Doubt("The separator is in doubt.", [{"separator": mark} for mark in marks])
     return marks[0]

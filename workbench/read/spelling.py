@@ -62,9 +62,8 @@ def choose_spellings(
     alike = defaultdict(list)
     for label in labels:
         if isinstance(label, str):
-            alike[(label if label.isascii() else label.translate(_LOOK_ALIKES)).casefold()].append(
-                label
-            )
+            plain = label if label.isascii() else label.translate(_LOOK_ALIKES)
+            alike[plain.casefold()].append(label)
     groups = sorted(sorted(group) for group in alike.values() if len(group) > 1)
     odd = [group for group in groups if not _looks_like_typing(group)]
     if exact is None and groups and (odd or are_apart(groups)):
@@ -78,7 +77,7 @@ def choose_spellings(
     return chosen
 
 
-def respelled(baskets: Lists, exact: bool | None, are_columns: bool, notes: Notes) -> Lists:
+def respelled(baskets: Lists, exact: bool | None, notes: Notes, are_columns: bool = False) -> Lists:
     """The baskets with one spelling for each item. `are_columns` if each label names a column."""
     labels = baskets.items.values
     chosen = choose_spellings(
@@ -104,7 +103,10 @@ def meet_in_a_basket(baskets: Lists, groups: Sequence[Sequence[str]]) -> bool:
 
 def _are_all_unlike(labels: Sequence[Cell]) -> bool:
     """A quick test that most files pass: plain labels, of which no two differ only in case."""
-    if set(map(type, labels)) != {str} or not (text := "\0".join(labels)).isascii() or ".0" in text:
+    if set(map(type, labels)) != {str}:
+        return False
+    text = "\0".join(labels)
+    if not text.isascii() or ".0" in text:
         return False
     return text == text.lower() or len(set(text.lower().split("\0"))) == len(labels)
 
