@@ -102,3 +102,41 @@ def test_a_frame_of_results_is_not_taken_for_baskets(miner, form):
 def test_rows_in_which_nothing_recurs_are_offered_as_baskets(ask):
     suggestions, _ = ask("tea,jam\nfigs,bun\nmilk,eggs\n")
     assert {"header": False, "layout": "baskets"} in suggestions[:3]
+
+
+def test_cells_beyond_an_empty_column_are_not_the_tables(read):
+    lines = [f"{line},," for line in LONG.splitlines()]
+    lines[2] += "ask about returns"
+    db = read("\n".join(lines))
+    assert db.to_lists() == BASKETS
+    assert "Cells skipped beside the table: 1 ('ask about returns')." in db.notes
+    with pytest.raises(wb.InputError, match="more cells than the header"):
+        read(LONG.replace("102,milk,1", "102,milk,1,,fresh"))
+
+
+def test_a_footer_may_be_longer_than_the_header(read):
+    assert read(LONG + "a,b,c,d,e\n", skip_footer=1).to_lists() == BASKETS
+
+
+def test_scattered_lines_with_a_stand_in_for_an_id_are_asked_about(ask):
+    suggestions, baskets = ask(LONG.replace("101,", "n/a,rice,1\n101,"))
+    assert (suggestions, baskets) == ([{"missing": ["n/a"]}, {"missing": []}], BASKETS)
+
+
+def test_a_table_of_spaces_may_be_called_csv(ask):
+    suggestions, baskets = ask((NAMES + "".join(FLAGS)).replace(",", " "))
+    assert (suggestions[0], baskets) == ({"separator": " "}, BASKETS)
+
+
+def test_an_id_with_a_number_format_is_offered_as_the_basket(ask):
+    lines = [f"1.{100 + n},00;{item};2,5\n" for n, row in enumerate(ROWS) for item in row]
+    suggestions, baskets = ask("InvoiceId;Είδος;Τιμή\n" + "".join(lines))
+    assert (suggestions[0]["basket"], baskets) == ("InvoiceId", BASKETS)
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["Kode Transaksi,Nama Barang", "sipariş_no,ürün_adı", "订单号,商品名称", "Номер заказа,Товар"],
+)
+def test_usual_names_in_other_languages_pick_the_roles(read, names):
+    assert read(LONG.replace("Receipt,Product,Qty", f"{names},n")).to_lists() == BASKETS

@@ -277,3 +277,14 @@ def test_a_bad_file_names_its_cause(read, content, name, cause):
 def test_a_missing_file_names_its_path(tmp_path):
     with pytest.raises(wb.InputError, match="absent.csv"):
         wb.load(tmp_path / "absent.csv")
+
+
+def test_a_value_far_out_in_a_sheet_is_refused_but_a_format_is_not(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Sales=[["order", "item"], [1, "tea"]])))
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(out := io.BytesIO())
+    assert read(out.getvalue(), "far.xlsx").to_lists() == [["tea"]]
+    book.active["XFD1048576"] = "x"
+    book.save(out := io.BytesIO())
+    with pytest.raises(wb.InputError, match="farthest cell.*max_bytes="):
+        read(out.getvalue(), "far.xlsx")

@@ -2,6 +2,7 @@
 
 import io
 import re
+import zlib
 from collections.abc import Iterator
 from datetime import datetime, time
 from xml.etree.ElementTree import ParseError, fromstring
@@ -17,34 +18,61 @@ from workbench.read.table import Cell, Lists, Table
 
 # The formats that Excel knows by number, and that hide a part of a time.
 _BUILT_IN = {"14": "d/m/y", "15": "d-mmm-y", "16": "d-mmm", "17": "mmm-y", "22": "d/m/y h:mm"}
+_DECLARED_CORNER = re.compile(r'dimension ref="\w+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(r'c r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
+_BYTES_PER_CELL = 8
 
 
 def workbook_table(data: bytes, options: Options, notes: Notes) -> Table:
     """The sheet that was named, or the only visible one that holds data or the columns wanted."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    archive = None
     try:
-        archive = ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
-        unpacked = sum(part.file_size for part in archive.infolist()) if archive else 0
-        options.check_size(unpacked, len(data), "Unpacked")
+        if data.startswith(b"PK"):
+            archive = ZipFile(io.BytesIO(data))
+            unpacked = sum(part.file_size for part in archive.infolist())
+            options.check_size(unpacked, len(data), "Unpacked")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        xlsx = archive if archive and "xl/workbook.xml" in archive.namelist() else None
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         names = shown if options.sheet is None else [_named(book.sheet_names, options.sheet)]
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {}
+        for name in names:
+            if xlsx:
+                _check_padding(xlsx, book.sheet_names.index(name), len(data), options)
+            sheets[name] = book.get_sheet_by_name(name)
         name = _choose({n: s.to_python(nrows=MOST_TITLE_ROWS) for n, s in sheets.items()}, options)
         rows: list[list[Cell]] = sheets[name].to_python(skip_empty_area=False)
-        for row, column, style in _formats(archive, book.sheet_names.index(name)):
+        for row, column, style in _formats(xlsx, book.sheet_names.index(name)):
             if row < len(rows) and column < len(rows[row]):
                 rows[row][column] = _shown(rows[row][column], style)
-    except (CalamineError, BadZipFile, ParseError) as error:
+    except (CalamineError, BadZipFile, ParseError, KeyError, zlib.error) as error:
         raise InputError(
             f"The file is not a workbook that can be opened ({error}). Unpack a zip archive first."
         ) from None
     if len(book.sheet_names) > 1:
         notes.add("Read only one sheet", None, [name])
-    skipped, margin = options.skip_rows or 0, (sheets[name].start or (0, 0))[1]
+    skipped = options.skip_rows or 0
+    _, margin = sheets[name].start or (0, 0)
     texts = [list(map(_text, row[margin:])) for row in rows[skipped:]]
     return unsplit_table(Lists.of([[]] * skipped + texts), options, notes)
+
+
+def _check_padding(archive: ZipFile, sheet: int, stored: int, options: Options) -> None:
+    """The parser pads a sheet out to its farthest value, and ends the process if that fails."""
+    with archive.open(_sheet_path(archive, sheet)) as part:
+        top = part.read(2000).decode("latin-1")
+        # The range that a sheet declares also covers empty cells that have a format.
+        if _padded_size(_DECLARED_CORNER.findall(top)) > options.size_limit(stored):
+            cells = _FILLED_CELL.findall(top + part.read().decode("latin-1"))
+            options.check_size(_padded_size(cells), stored, "Padded out to its farthest cell")
+
+
+def _padded_size(cells: list[tuple[str, str]]) -> int:
+    width = max(map(_column_number, {letters for letters, _ in cells}), default=0)
+    height = max((int(row) for _, row in cells), default=0)
+    return width * height * _BYTES_PER_CELL
 
 
 def _named(names: list[str], wanted: str | int) -> str:

@@ -56,10 +56,15 @@ def grid_table(grid: Lists, options: Options, notes: Notes, is_fimi: bool = Fals
                 n_index_columns = _count_leading_ids(rows)
             width = 1 if width == 1 else min(width, max([*stated, n_index_columns]))
         names = [str(number) for number in range(1, width + 1)]
+    elif not slots(names):
+        grid = _without_side_notes(grid, len(names), notes)
     _cut(grid, names, table, options)
     for at in range(n_index_columns):
         table.columns[at] = replace(table.columns[at], name=names[at] or "index", is_index=True)
-    return table.take(data_rows(table, grid, options, notes))
+    table = table.take(data_rows(table, grid, options, notes))
+    if table.has_header and table.rest and not table.rest.filled.any():
+        table.rest = None  # Only a row that was skipped ran past the header.
+    return table
 
 
 def _split_off_header(
@@ -89,6 +94,20 @@ def first_rows(grid: Lists) -> tuple[list[int], list[Row]]:
     texts = grid.texts(start, int(np.clip(stop, start + 50, start + SAMPLE)))
     rows: list[Row] = [list(map(str.casefold, row)) for row in texts]
     return [at for at, row in enumerate(rows, start) if any(row)], list(filter(any, rows))
+
+
+def _without_side_notes(grid: Lists, width: int, notes: Notes) -> Lists:
+    """In a sheet, an empty column ends a table. What stands to the right of it is not data."""
+    sizes = grid.sizes
+    if width < 2 or not len(grid) or not sizes.min() == sizes.max() > width + 1:
+        return grid
+    filled = grid.items.filled.reshape(len(grid), -1)
+    if filled[:, width].any() or not filled[:, width:].any():
+        return grid
+    is_beside = np.tile(np.arange(sizes[0]) > width, len(grid))
+    beside = grid.items.take(is_beside & grid.items.filled)
+    notes.add("Cells skipped beside the table", len(beside.codes), beside.values)
+    return replace(grid, items=grid.items.take(slice(None), blank=is_beside))
 
 
 def _cut(grid: Lists, names: Sequence[Name], table: Table, options: Options) -> None:

@@ -15,6 +15,8 @@ from workbench.read.spelling import needless_decimals
 from workbench.read.table import Cell, Column, Table, any_filled
 from workbench.read.values import is_positive, is_unknown
 
+_MANY_IDS = 20
+
 
 def group_rows(
     table: Table, schema: Schema, options: Options, notes: Notes
@@ -69,7 +71,8 @@ def _check_no_row_is_too_long(table: Table) -> None:
         row = np.flatnonzero(table.rest.filled)[:1]
         raise InputError(
             f"The row {quoted([column.cells(row)[0] for column in table.columns], 12)} has more "
-            f"cells than the header. Put quotes around any value that holds {table.separator!r}."
+            "cells than the header. Give each column a name or, in a text file, put quotes around "
+            f"any value that holds {table.separator!r}."
         )
 
 
@@ -98,11 +101,15 @@ def _clean_ids(column: Column, from_file: bool, options: Options, notes: Notes) 
 def _check_for_missing_ids(column: Column) -> None:
     """Among numbered ids, a word such as "guest" would make one basket of unrelated lines."""
     words = [value for value in column.values if not value[-1].isdigit()]
-    if not 0 < len(words) < 4 or len(column.values) < 20:
+    if not 0 < len(words) < min(4, len(column.values) / 2):
         return
     rows = np.flatnonzero(column.where(words.__contains__))
-    are_scattered = np.sum(np.diff(rows) > 1) >= len(words) + 2
-    if are_scattered or any(map(is_unknown, words)):
+    n_runs = 1 + int(np.count_nonzero(np.diff(rows) > 1))
+    if len(column.values) < _MANY_IDS:
+        is_doubtful = all(map(is_unknown, words)) and n_runs > len(words)
+    else:
+        is_doubtful = any(map(is_unknown, words)) or n_runs > len(words) + 2
+    if is_doubtful:
         reason = f"Among the numbered ids in {column.name!r}, {quoted(words)} may stand for none."
         raise Doubt(reason, [{"missing": words}, {"missing": []}])
 

@@ -149,7 +149,9 @@ def _may_name(column: Column) -> bool:
     texts = [str(value).removesuffix(".0") for value in column.values[:100]]
     are_fractions = all(map(is_number, texts)) and any("." in t or "," in t for t in texts)
     are_flags = all(map(is_flag, texts)) and len(column.codes) > 6
-    return bool(texts) and not (are_fractions or are_flags)
+    if not texts or are_flags:
+        return False
+    return not are_fractions or has_role(column.name, "basket")  # An id may be written 1.024,00.
 
 
 def _is_in_runs(column: Column) -> bool:

@@ -6,12 +6,19 @@ from collections.abc import Sequence
 from workbench.load_options import Name, Options
 from workbench.read.values import fold
 
-_NUMBER = "(id|no|nr|num|number|nummer|key|code|ref|reference)"
+_NUMBER = (
+    "(id|no|nr|num|number|nummer|n[uú]mero|key|code|kode|kodu|c[oó]digo|ref|reference"
+    "|номер|号|编号|番号|번호)"
+)
 _BASKET = (
     "(order|invoice|basket|transaction|trans|txn|tx|bill|receipt|ticket|cart|session|sale|visit"
-    "|bestellung|rechnung|beleg|commande|facture|pedido|factura|transaksi|faktur)"
+    "|bestellung|rechnung|beleg|commande|facture|pedido|fac?tura|transacci[oó]n|transa[cç][aã]o"
+    "|ordine|transaksi|faktur|sipari[sş]|заказа?|чека?|订单|交易|注文|주문)"
 )
-_ITEM = "(item|product|prod|article|artikel|produit|produc?to|produkt?|sku|upc|ean|barcode|goods)"
+_ITEM = (
+    "(item|product|prod|article|artikel|art[ií]culo|articolo|produit|produc?to|prodotto|produkt?"
+    "|barang|[uü]r[uü]n|товар|商品|产品|상품|sku|upc|ean|barcode|goods)"
+)
 _SOLD = "(sold|ordered|purchased|bought|shipped|invoiced)"
 _ROLES = {
     "basket": f"{_BASKET}{_NUMBER}?|{_NUMBER}{_BASKET}|tid|purchase{_NUMBER}",
@@ -20,7 +27,7 @@ _ROLES = {
     "id": r"id|index|idx|unnamed\d*|row(id|no|num|number|names?)?",
     "store": f"(store|shop|branch|till|register|outlet){_NUMBER}?",
     "item": f"({_NUMBER}|nama|nom|nombre|nome)?{_ITEM}"
-    f"({_NUMBER}|s|names?|description|desc|title|list|set|s?purchased|s?bought)?"
+    f"({_NUMBER}|s|names?|description|desc|title|list|set|s?purchased|s?bought|ad[iı]|名称?|명)?"
     "|stockcode|description|lineitem(name|sku)",
     "quantity": f"(sumof|total|net)?(line)?({_BASKET}s?|item|product|{_SOLD})?"
     f"(quantity|quantities|qty|units){_SOLD}?"

@@ -11,7 +11,7 @@ from workbench.errors import InputError
 from workbench.kernels.csv_cells import parse_csv
 from workbench.load_options import Options
 from workbench.read.grid import first_rows, grid_table
-from workbench.read.header import MOST_TITLE_ROWS, size
+from workbench.read.header import FEWEST_ROWS, MOST_TITLE_ROWS, size
 from workbench.read.names import has_role, holds_names, needed_columns
 from workbench.read.notes import Doubt, Notes
 from workbench.read.splitting import are_written_lists, separates_items
@@ -82,7 +82,9 @@ def _find_separator(lines: Sequence[str], suffix: str, options: Options) -> str:
     n_split = {mark: sum(size(row) > 1 for row in rows) for mark, rows in samples.items()}
     marks = [mark for mark in samples if n_split[mark] or mark == usual]
     is_spaced = 2 * sum(" " in line for line in lines) >= len(lines) > 5 * max(n_split.values())
-    if is_spaced and suffix not in (".csv", *_USUAL_MARK) and not options.given("layout", "item"):
+    if suffix == ".csv":  # Its suffix says commas, so only a whole table of spaces is a rival.
+        is_spaced = is_spaced and _is_table_of_words(lines)
+    if is_spaced and suffix not in _USUAL_MARK and not options.given("layout", "item"):
         raise Doubt("Spaces may separate the cells.", [{"separator": m} for m in [" ", *marks]])
 
     def is_bare(mark: str) -> bool:
@@ -113,3 +115,8 @@ def _find_separator(lines: Sequence[str], suffix: str, options: Options) -> str:
     if len(marks) > 1:
         raise Doubt("The separator is in doubt.", [{"separator": mark} for mark in marks])
     return marks[0]
+
+
+def _is_table_of_words(lines: Sequence[str]) -> bool:
+    widths = {len(line.split()) for line in lines}
+    return len(lines) >= FEWEST_ROWS and len(widths) == 1 and min(widths) > 3
