@@ -1,4 +1,4 @@
-# Needs only make and Python 3.11 to 3.14: each target sets up .venv by itself.
+# Needs only make and Python 3.15: each target sets up .venv by itself.
 PYTHON ?= python3
 NOTEBOOKS ?= $(wildcard notebooks/*.ipynb)
 BIN := .venv/bin
@@ -48,12 +48,12 @@ endif
 # Bring constraints.txt in line with pyproject.toml. ARGS=--upgrade moves every pin to the latest.
 pins: | $(BIN)/pip
 	$(BIN)/python -m pip install --disable-pip-version-check --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--fork-strategy fewest --no-annotate --custom-compile-command "make pins" --quiet \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.12 \
+		--no-annotate --custom-compile-command "make pins" --quiet \
 		--output-file constraints.txt $(ARGS)
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("The pinned versions need Python 3.11 to 3.14. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 12) or sys.exit("This Python is too old. Name another: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
 .venv/has-test: EXTRAS := [cluster,test]

@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.12
   - dask>=2025.1
   - ipywidgets>=7.7
   - jupyterlab>=4.2

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from glob import iglob
 from inspect import Parameter, Signature
-from typing import Any, ParamSpec, Protocol, cast
+from typing import Any, Protocol, cast
 
 from workbench.catalogue import Catalogue
 from workbench.load_options import HELP, TYPES, Options
@@ -13,19 +13,18 @@ from workbench.read.in_memory import library_of
 from workbench.transactions import Transactions
 
 Source = Catalogue | str | os.PathLike[str] | Iterable[object]  # Baskets, or what `load` reads.
-_Keywords = ParamSpec("_Keywords")
 
 
-class _Loader(Protocol[_Keywords]):
+class _Loader[**Keywords](Protocol):
     def __call__(
-        self, source: object, *_: _Keywords.args, **options: _Keywords.kwargs
+        self, source: object, *_: Keywords.args, **options: Keywords.kwargs
     ) -> Transactions: ...
 
 
-def _taking(options: Callable[_Keywords, Options]) -> Callable[[Any], _Loader[_Keywords]]:
+def _taking[**Keywords](options: Callable[Keywords, Options]) -> Callable[[Any], _Loader[Keywords]]:
     """Give a function the fields of `Options` as its keywords, for editors and for `help`."""
 
-    def declare(function: Any) -> _Loader[_Keywords]:
+    def declare(function: Any) -> _Loader[Keywords]:
         source = Parameter("source", Parameter.POSITIONAL_OR_KEYWORD)
         keywords = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)

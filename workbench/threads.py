@@ -7,12 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from numbers import Integral
 from threading import Event
-from typing import TypeVar
 
 from workbench.progress import progress_bar
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 
 THREADS_VARIABLE = "WORKBENCH_THREADS"
 _POLL_SECONDS = 0.1
@@ -79,7 +75,7 @@ def drive(workers: Sequence[Iterator[None]], title: str, done: Callable[[], floa
             stop.set()
 
 
-def parallel_map(
+def parallel_map[Task, Outcome](
     work: Callable[[Task], Outcome], tasks: Iterable[Task], threads: int | None, title: str
 ) -> list[Outcome]:
     """`work` applied to each task, in order. A task should take well under a second."""

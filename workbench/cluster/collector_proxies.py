@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -11,9 +10,6 @@ from workbench.arrays import Array, offsets
 from workbench.cluster.tasks import stopper
 from workbench.kernels.cubes import HEADER
 from workbench.search.collectors import Best, Chunk, Collector, Cutoff, Everything, Histogram
-
-Kind = TypeVar("Kind", bound=Collector)
-Findings = TypeVar("Findings")
 
 
 @dataclass
@@ -29,7 +25,7 @@ class CollectorTask:
         return collector
 
 
-class CollectorProxy(Generic[Kind, Findings]):
+class CollectorProxy[Kind: Collector, Findings]:
     """Stands for one kind of collector. `findings` runs on a worker, and the rest on the client."""
 
     def maker(self, whole: Kind) -> Callable[[], Collector]:

@@ -77,7 +77,7 @@ def _groups(db: Partitioned, plan: Plan, n_wanted: int, most_entries: int) -> li
     basket_size = np.zeros(db.n_items)
     basket_size[plan.order] = 1 + entries_sent / len(db)
     entries = db.item_counts[plan.roots] * basket_size[plan.roots]
-    share = entries.sum() * 1.001 / n_wanted
+    share = float(entries.sum()) * 1.001 / n_wanted
     if counts.sum() > most_entries:
         share = min(share, most_entries)
     return [plan.roots[span] for span in spans(entries, share)]

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
+from itertools import batched
 from operator import add
 from typing import Any
 from uuid import uuid4
@@ -49,8 +50,7 @@ def add_up(parts: Sequence[Any]) -> Any:
 def folded(parts: Sequence[Any], combine: Callable[[Sequence[Any]], Any] = add_up) -> Any:
     """Delayed values combined in a tree, so that no task, and no client, holds them all."""
     while len(parts) > 1:
-        runs = (parts[start : start + _FAN_IN] for start in range(0, len(parts), _FAN_IN))
-        parts = [delayed(combine)(list(run)) for run in runs]
+        parts = [delayed(combine)(list(run)) for run in batched(parts, _FAN_IN)]
     return parts[0]
 
 

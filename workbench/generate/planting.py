@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +16,6 @@ from workbench.generate.streams import (
 )
 from workbench.generate.synthetic import Synthetic
 from workbench.labels import Label, Not
-
-Number = TypeVar("Number", int, float)
 
 
 class Planted(Synthetic):
@@ -102,7 +99,7 @@ def planted(
     return db
 
 
-def _ends(setting: Number | Sequence[Number]) -> list[Number]:
+def _ends[Number: (int, float)](setting: Number | Sequence[Number]) -> list[Number]:
     """The two ends of a range, or else the setting itself, for the caller to check."""
     if isinstance(setting, list | tuple) and len(setting) == 2:
         return list(setting)

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import TypeVar, cast, get_args, get_type_hints
+from typing import cast, get_args, get_type_hints
 
 from llvmlite import ir
 from numba.core import cgutils, config, types
@@ -21,8 +21,6 @@ from numba.core.typing import Context, Signature
 from numba.extending import as_numba_type, intrinsic
 
 from workbench.kernels.compiler import ArgumentTypes, KernelPipeline, StepPipeline
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 # Without Numba's runtime there is no reference counting, which costs more than a short loop does.
 # The price is that a kernel cannot allocate: its caller passes every array in.
@@ -36,28 +34,28 @@ _OPTIONS = {
 _ON_DEMAND: dict[str, "_Kernel"] = {}
 
 
-def kernel(function: Function, **options: bool) -> Function:
+def kernel[Function: Callable[..., object]](function: Function, **options: bool) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     return cast(Function, _cached(function, options))
 
 
-def object_kernel(function: Function) -> Function:
+def object_kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a kernel that keeps the GIL, because it handles Python objects."""
     return kernel(function, nogil=False)
 
 
-def step(function: Function, **options: bool) -> Function:
+def step[Function: Callable[..., object]](function: Function, **options: bool) -> Function:
     """Compile a function that only kernels call, as a part of each of them."""
     all_options = _OPTIONS | {"no_cpython_wrapper": True} | options
     return cast(Function, _Step(function, {}, all_options, StepPipeline))
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a step so short, or so hot, that a call would cost more than its work."""
     return step(function, forceinline=True)
 
 
-def on_demand(function: Function) -> Function:
+def on_demand[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a large step on its own, and only when a running kernel first reaches it.
 
     Data that never needs the step never waits for it, and all kernels share one copy.

@@ -7,7 +7,7 @@ Numba turns a mix of signed and unsigned integers into floats.
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 import numpy as np
 from llvmlite.ir import FunctionType, IntType, IRBuilder, Type, Value, VectorType, VoidType
@@ -26,7 +26,6 @@ LOW_HALF = 0xFFFFFFFF  # Keys pack two numbers into a word, to be sorted as one.
 _WORD, _INT = IntType(64), IntType(32)
 _VECTOR, _BLOCK = VectorType(_WORD, LANES), VectorType(_INT, BLOCK)
 
-Returned = TypeVar("Returned")
 Emitter = Callable[..., Value | None]
 TypedCall = tuple[Signature, Emitter]
 
@@ -51,7 +50,7 @@ def intrinsic(type_call: Callable[..., TypedCall]) -> Callable[..., Any]:
     return cast(Callable[..., object], extending.intrinsic(type_call))
 
 
-def operation(returns: type[Returned]) -> Callable[[Emitter], Callable[..., Returned]]:
+def operation[Returned](returns: type[Returned]) -> Callable[[Emitter], Callable[..., Returned]]:
     """Make an operation of a function that takes LLVM's builder and then the arguments' values.
 
     Whole numbers arrive as 64-bit words, and None as None. Kernels call it without the builder.

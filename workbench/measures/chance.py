@@ -167,7 +167,7 @@ class Chance:
         sizes = self.strata.sizes
         strata, counts = self._item_counts[0].cells.T
         room = np.bincount(strata, counts * (sizes[strata] - counts), len(sizes)) / sizes**2
-        return Design(sizes, room, log_factorials(sizes.max(initial=0)))
+        return Design(sizes, room, log_factorials(int(sizes.max(initial=0))))
 
     def _batches(self, sides: Sequence[Sets]) -> Iterator[tuple[slice, StratumCounts, Array]]:
         """Runs of rows, with their sets' counts by stratum, and each side's places in those."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeVar
 
 from workbench.errors import TooManyPatterns
 from workbench.mine.searches import find_depth_first
@@ -12,7 +11,6 @@ from workbench.results import Result
 from workbench.search.collectors import Overflow
 from workbench.search.query import Query
 
-Found = TypeVar("Found", bound=Result)
 Curve = Callable[[Query], Profile]
 
 _SUGGESTED_SIZE = 100_000
@@ -61,7 +59,7 @@ def _fitting_threshold(query: Query, curve: Curve) -> dict[str, object] | None:
     return fitting
 
 
-def best_pattern(query: Query, find: Callable[[Query, Origin], Found]) -> Found:
+def best_pattern[Found: Result](query: Query, find: Callable[[Query, Origin], Found]) -> Found:
     """The first row of the query's answer, if that is quick to find."""
     query = query.but(top=1, limit=_ADVICE_EFFORT, effort=_ADVICE_EFFORT)
     return find(query, query.origin())

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from workbench.catalogue import Catalogue
 from workbench.errors import TooManyPatterns, did_you_mean
@@ -21,11 +21,9 @@ from workbench.results import Result
 from workbench.search.collectors import Overflow
 from workbench.search.query import Constraints, Query
 
-Found = TypeVar("Found", bound=Result)
-
 
 @dataclass(frozen=True)
-class Family(Generic[Found]):
+class Family[Found: Result]:
     """A kind of pattern: how it is asked for, found and explained.
 
     miner: the public function. Its name, signature and docstring are the family's too.
@@ -153,7 +151,7 @@ class Family(Generic[Found]):
 FAMILIES: dict[str, Family[Any]] = {}
 
 
-def register(family: Family[Found]) -> Family[Found]:
+def register[Found: Result](family: Family[Found]) -> Family[Found]:
     """Add a family to the table, and the shared arguments that it takes to its docstring."""
     shared = [f"{name}: {text}" for name, text in SHARED_HELP.items() if name in family.arguments]
     own = inspect.getdoc(family.miner) or ""

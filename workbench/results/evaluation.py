@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,12 +23,11 @@ from workbench.transactions import Transactions
 if TYPE_CHECKING:
     import pandas as pd
 
-Evaluated = TypeVar("Evaluated", bound=Patterns)
 
 _ITEMS_NAMED = 5
 
 
-def evaluate(
+def evaluate[Evaluated: Patterns](
     patterns: Patterns, db: Catalogue, build: Callable[[Origin, Rows], Evaluated]
 ) -> Evaluated:
     """The same patterns in the same order, with every figure taken from `db`.

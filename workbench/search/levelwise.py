@@ -195,7 +195,7 @@ class Lattice:
             return Level(links[:size], out.literals[:size], {"ceiling": out.ceilings[:size]})
 
         threads = self.query.threads
-        task_size = min(n_joins.sum(), self.batch_size) // threads + 1
+        task_size = min(int(n_joins.sum()), self.batch_size) // threads + 1
         tasks = spans(n_joins, max(task_size, _SMALLEST_JOIN))
         waiting: list[Level] = []
         for first in range(0, len(tasks), threads):
