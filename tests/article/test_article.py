@@ -15,6 +15,7 @@ from workbench import Not, article, plots
 from workbench.article import table_csv, table_formats, table_latex
 from workbench.article.prose import fill
 from workbench.article.run_records import FOLDER_VARIABLE
+from workbench.article.table_csv import guarded
 from workbench.batch.page_markdown import markdown_html
 
 AWKWARD = st.text("ab1.-_ *$\\<>&#`[]()|\n'\",{}¬=+@:/~!", min_size=1, max_size=8)
@@ -160,3 +161,8 @@ def test_wrong_arguments_are_named():
         article.claim("It is so.", "It is not.", "no")
     with pytest.raises(ValueError, match="Matplotlib figure or axes, not a DataFrame"):
         article.figure(pd.DataFrame(), "frame")
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-x", "@SUM(A1)", " =1", "\t=1"])
+def test_formulas_are_guarded(text):
+    assert guarded(text) == "'" + text

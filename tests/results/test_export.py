@@ -4,7 +4,6 @@ import pytest
 from mlxtend.frequent_patterns import association_rules
 
 import workbench as wb
-from workbench.results.export import spreadsheet_text
 
 CHAPTER = [list(basket) for basket in ["ABDE", "BCE", "ABDE", "ABCE", "ABCDE", "BCD"]]
 STORED = Path(__file__).parent / "stored"
@@ -84,8 +83,3 @@ def test_spmf_numbers_other_labels():
 def test_exports_need_counts():
     with pytest.raises(ValueError, match="needs counts"):
         wb.collective(CHAPTER, level=1.1, verify=False).to_spmf()
-
-
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-x", "@SUM(A1)", " =1", "\t=1"])
-def test_formulas_are_guarded(text):
-    assert spreadsheet_text(text) == "'" + text

@@ -11,6 +11,7 @@ from workbench.article.prose import in_order
 from workbench.article.table_formats import Cells, Column, cell_text, kind_of, labels_in
 from workbench.labels import Label, Not, label_text, set_text
 
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _NUMBER = re.compile(r"-?(?:(?P<whole>\d+)|\d+(?:\.\d+)?(?:e[+-]\d+)?|inf)", re.ASCII)
 _WRITTEN_LABEL = re.compile(r'(¬?)((?:"[^"]*")+|[^,]+)(?:, |\Z)')
 
@@ -100,9 +101,7 @@ def _unguarded(text: str) -> str:
 
 
 def _is_formula(text: str) -> bool:
-    from workbench.results.export import spreadsheet_text
-
-    return spreadsheet_text(text) != text
+    return text.lstrip().startswith(_FORMULA_STARTS)
 
 
 _PARSERS: dict[str, Callable[[str], object]] = {

@@ -28,6 +28,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    # jsonschema spends a second importing this, if it can, for a check that no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     args = argparse.Namespace()
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)

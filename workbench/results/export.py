@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
     from workbench.patterns import Patterns
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _MLXTEND_MEASURES = (
     "antecedent support",
     "consequent support",
@@ -34,15 +33,6 @@ _MLXTEND_MEASURES = (
     "kulczynski",
 )
 _SPMF_TAGS = {"count": "SUP", "confidence": "CONF", "lift": "LIFT"}
-
-
-def spreadsheet_text(text: str) -> str:
-    """A cell's text, behind an apostrophe if a spreadsheet would otherwise run it as a formula.
-
-    >>> spreadsheet_text("=1+1"), spreadsheet_text("tea")
-    ("'=1+1", 'tea')
-    """
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def to_frame(result: Patterns) -> pd.DataFrame:
