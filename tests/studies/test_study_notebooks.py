@@ -110,3 +110,34 @@ def test_a_contest_on_a_small_file(path):
     page = run("12", **SMALL, top=3, pool=50, planting=planting, corruption=0, path=path)
     assert len(page.names["runs"]) == len(page.names["methods"])
     assert "Complete Journey" not in page.text
+
+
+@pytest.fixture
+def sales(tmp_path):
+    """200 orders by 20 customers. Every third has cups and plates."""
+    lines = ["Order,Customer,Age,Product"]
+    for order in range(200):
+        products = [f"p{order % 7}", f"q{order % 11}", *["cups", "plates"] * (order % 3 == 0)]
+        age = "old" if order % 2 else "young"
+        lines += [f"{order},c{order % 20},{age},{product}" for product in products]
+    (tmp_path / "sales.csv").write_text("\n".join(lines))
+    return str(tmp_path / "sales.csv")
+
+
+def test_a_case_study_that_finds_nothing_and_has_no_profiles_is_undecided(sales):
+    page = run("10", source=sales, segment="Age", alpha=1e-300)
+    assert page.verdicts == [None] * 3
+    assert "has no attributes" in page.text and "an empty basket" in page.text
+
+
+def test_a_case_study_of_three_patterns(sales):
+    reading = {"basket": "Order", "item": "Product", "attributes": ["Age"]}
+    page = run("10", source=sales, reading=reading, alpha=0.0001, top=3)
+    assert (page.verdicts[0], page.verdicts[-1]) == (True, None)
+    assert "{cups, plates}" in page.text and "200 trips by 20 households" in page.text
+
+
+def test_noise_in_a_few_baskets_is_undecided():
+    page = run("13", n_seeds=1, n_baskets=60, alpha=0.5)
+    assert page.verdicts == [None] * 3
+    assert "The first 60 trips" in page.text

@@ -15,11 +15,13 @@ _FORMATS = {
     **dict.fromkeys(["support", "support_first", "support_second"], ".2%"),
     "confidence": ".1%",
     "count": ",",
+    "p_corrected": ".2g",
     "value": ",.0f",
 }
 _HEADINGS = {
     "adjusted_lift": "adjusted lift",
     "antecedent": "because of",
+    "p_corrected": "corrected p",
     "support_first": "share in the first",
     "support_second": "share in the second",
 }
