@@ -16,32 +16,33 @@ _MOST_VALUES = 12
 
 
 class Values(NamedTuple):
-    """A column of a one-row table, with its cell in each run, by the run's name."""
+    """A column of a one-row table, with its text in each run, by the run's name."""
 
-    name: str
     heading: str
-    format: str
     numeric: bool
-    cells: dict[str, object]
     texts: dict[str, str]
 
 
 class Sweep(NamedTuple):
-    """The parameters that vary, the values of one-row tables, and other tables as HTML by name."""
+    """The parameters that vary, the values of one-row tables, and other tables as HTML by name.
+
+    `saved` has each table's files, one for each run.
+    """
 
     varying: list[str]
     values: list[Values]
     tables: dict[str, str]
+    saved: list[list[SavedTable]]
 
 
 def compare_runs(jobs: Sequence[Job], finished: Sequence[Manifest], out: Path) -> Sweep:
-    sweep = Sweep(varying([job.parameters for job in jobs]), [], {})
     by_name = defaultdict(list)
     for run in finished:
         for record in run["tables"]:
             table = SavedTable(out / run["name"], run, record)
             if table.is_unchanged():
                 by_name[record["file"].removesuffix(".csv")].append(table)
+    sweep = Sweep(varying([job.parameters for job in jobs]), [], {}, list(by_name.values()))
     for name, tables in by_name.items():
         fits = len(sweep.values) + len(tables[0].record["kinds"]) <= _MOST_VALUES
         if fits and all(table.record["rows"] == 1 for table in tables):
@@ -59,19 +60,16 @@ def varying(settings: Sequence[Mapping[str, object]]) -> list[str]:
 
 
 def _values(table_name: str, tables: Sequence[SavedTable], taken: set[str]) -> list[Values]:
-    formats = tables[0].record.get("formats", {})
+    record = tables[0].record
     runs, *columns = stacked(tables, parameters=[])
-    readable = for_reading(columns, formats, tables[0].record.get("headings"))
+    readable = for_reading(columns, record.get("formats"), record.get("headings"))
     return [
         Values(
-            name=name,
             heading=f"{heading} ({table_name})" if heading in taken else heading,
-            format=formats.get(name, ""),
             numeric=numeric,
-            cells=dict(zip(runs.cells, cells, strict=True)),
             texts=dict(zip(runs.cells, texts, strict=True)),
         )
-        for (name, cells), (heading, texts, numeric) in zip(columns, readable, strict=True)
+        for heading, texts, numeric in readable
     ]
 
 
