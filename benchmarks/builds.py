@@ -17,7 +17,9 @@ class Build(NamedTuple):
 
     @property
     def environment(self) -> dict[str, str]:
-        return os.environ | dict(self.variables) | {"PYTHONPATH": str(self.checkout.resolve())}
+        # An installed package has its bytecode, so a checkout must be allowed to write its own.
+        own = {"PYTHONPATH": str(self.checkout.resolve()), "PYTHONDONTWRITEBYTECODE": ""}
+        return os.environ | dict(self.variables) | own
 
     def python(self, code: str) -> list[str]:
         """A command that imports this build as `wb`, and these benchmarks, and then runs `code`."""

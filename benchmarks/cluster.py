@@ -27,6 +27,7 @@ GB = 10**9
 _FILE_BASKETS = 250_000
 _WORKERS = 2
 _CHECKED = 100
+_WARM_UP_SUPPORT = 0.015
 
 
 def main() -> int:
@@ -126,11 +127,11 @@ def recount(files: list[Path], itemsets: list[tuple[int, ...]]) -> list[int]:
 
 
 def against_spark(files: list[Path], min_support: float, gigabytes: int) -> bool:
-    """Each side is timed from the files to a table on the client, after a run on one file."""
+    """Each side is timed from the files to a table on the client, after a short run on one file."""
     with workers(gigabytes * GB // _WORKERS):
-        for some in files[:1], files:
+        for some, support in (files[:1], _WARM_UP_SUPPORT), (files, min_support):
             started = perf_counter()
-            frame = wb.frequent(db := wb.load(some), min_support).to_frame()
+            frame = wb.frequent(db := wb.load(some), support).to_frame()
             our_seconds = perf_counter() - started
     ours = dict(zip(frame["itemset"], frame["count"], strict=True))
     print(f"{db} at support {min_support}")
@@ -163,9 +164,9 @@ def spark_itemsets(files: list[Path], min_support: float, gigabytes: int) -> tup
         .config(map=settings)
         .getOrCreate() as spark
     ):
-        for some in files[:1], files:
+        for some, support in (files[:1], _WARM_UP_SUPPORT), (files, min_support):
             started = perf_counter()
-            miner = FPGrowth(minSupport=min_support)
+            miner = FPGrowth(minSupport=support)
             rows = miner.fit(spark.read.parquet(*map(str, some))).freqItemsets.collect()
             seconds = perf_counter() - started
     return {tuple(sorted(items)): count for items, count in rows}, seconds

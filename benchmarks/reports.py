@@ -24,7 +24,7 @@ def run(data: Path) -> None:
     with TemporaryDirectory() as scratch:
         for name, options in OPTIONS_FOR.items():
             command = ["report", str(data.resolve() / name), *options, "--out", "report"]
-            seconds, megabytes = time_wait(CURRENT, Wait(name, command), scratch)
+            [(seconds, megabytes)] = time_wait([CURRENT], Wait(name, command), scratch)
             print(f"| {name} | {seconds:.2f} | {megabytes:,} |", flush=True)
 
 

@@ -15,6 +15,9 @@ from typing import NamedTuple
 
 from benchmarks.builds import CURRENT, Build
 
+_MOST_ROUNDS = 3
+_ENOUGH_SECONDS = 40
+
 # Run in a process of its own: a child's peak memory starts from its parent's.
 WRITE_FILES = """
 import numpy as np, pyarrow as pa
@@ -135,19 +138,30 @@ def run(data: Path | None, released: Build | None, only: str = "") -> None:
         for wait in waits(data and data.resolve()):
             if only not in wait.name:
                 continue
-            seconds, megabytes = time_wait(CURRENT, wait, scratch)
+            builds = [CURRENT, released] if released and wait.on_released else [CURRENT]
+            (seconds, megabytes), *earlier = time_wait(builds, wait, scratch)
             comparison = " | "
-            if released and wait.on_released:
-                before, _ = time_wait(released, wait, scratch)
+            if earlier:
+                before, _ = earlier[0]
                 comparison = f"{before:.2f} | {before / seconds:.1f}×"
             print(f"| {wait.name} | {seconds:.2f} | {megabytes:,} | {comparison} |", flush=True)
 
 
-def time_wait(build: Build, wait: Wait, folder: str) -> tuple[float, int]:
-    if wait.cold:
-        return _run(build, wait.task, folder, NUMBA_CACHE_DIR=mkdtemp(dir=folder))
-    _run(build, wait.warm_up or wait.task, folder)
-    return _run(build, wait.task, folder)
+def time_wait(builds: list[Build], wait: Wait, folder: str) -> list[tuple[float, int]]:
+    """Each build's best run. They take turns, so that a slow spell of the machine hits them all."""
+
+    def run_once(build: Build) -> tuple[float, int]:
+        variables = {"NUMBA_CACHE_DIR": mkdtemp(dir=folder)} if wait.cold else {}
+        return _run(build, wait.task, folder, **variables)
+
+    if not wait.cold:
+        for build in builds:
+            _run(build, wait.warm_up or wait.task, folder)
+    started = perf_counter()
+    rounds: list[list[tuple[float, int]]] = []
+    while len(rounds) < _MOST_ROUNDS and perf_counter() - started < _ENOUGH_SECONDS:
+        rounds.append([run_once(build) for build in builds])
+    return [min(runs) for runs in zip(*rounds, strict=True)]
 
 
 def _run(build: Build, task: str | list[str], folder: str, **variables: str) -> tuple[float, int]:
