@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import sys
+import warnings
 from collections import deque
 from contextlib import suppress
 from itertools import chain
@@ -38,7 +39,10 @@ def measure(
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_repeat, args=(contestant, source, cell, enough, sender))
-    child.start()
+    # Python warns of the threads that libraries keep, which are idle here. A child that did hang
+    # would be cut short and reported.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        child.start()
     sender.close()
     timings = []
     with suppress(EOFError):

@@ -160,7 +160,10 @@ def _table(found: Result) -> str:
     """Numbers first, so that a long pattern does not push them out of line."""
     columns = []
     for name, values in found.numbers().items():
-        style = "{:,}" if values.dtype.kind == "i" else "{:.2e}" if name[:2] == "p_" else "{:.6f}"
+        if values.dtype.kind == "i":
+            style = "{:,}"
+        else:
+            style = "{:.2e}" if name.startswith("p_") else "{:.6f}"
         cells = [name, *map(style.format, values.tolist())]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) for cell in cells])

@@ -97,7 +97,8 @@ def _column(attribute: _Attribute, at: int, rows: list[_Row]) -> Column:
     """A value that a sparse row leaves out is 0, or the first that was declared."""
     name, kind, nominal = attribute
     is_numeric = kind in ("numeric", "real", "integer")
-    omitted = "0" if is_numeric else nominal[0] if len(nominal) > 1 else None
+    first_declared = nominal[0] if len(nominal) > 1 else None
+    omitted = "0" if is_numeric else first_declared
     column = Column.of(name, (row.get(at, omitted) for row in rows))
     if nominal and (strays := [value for value in column.values if value not in set(nominal)]):
         raise InputError(f"{strays[0]!r} is not among the values declared for {name!r}.")

@@ -67,7 +67,7 @@ def _detail(column: Column, owner: Column, table: Table, options: Options) -> pd
         if not any(isinstance(time, str) for time in times):
             return spread(pd.to_datetime(times), known).groupby(owner.codes).min()
     if are_texts and all(re.fullmatch(r"\d\d?:\d\d(:\d\d)?", text) for text in known.values):
-        clocks = [text + ":00" * (text.count(":") == 1) for text in known.values]
+        clocks = [text if text.count(":") == 2 else f"{text}:00" for text in known.values]
         return spread(pd.to_timedelta(clocks), known).groupby(owner.codes).min()
     # A code such as 007, or one too long for a float, stays text.
     are_numbers = all(is_number(v) and not re.match(r"0\d|\d{16}", str(v)) for v in known.values)

@@ -32,7 +32,9 @@ def kind(cell: str) -> str:
     """Whether a cell is a number (or a flag), a date, a code with digits in it, or text."""
     if is_number(cell) or is_flag(cell):
         return "number"
-    return "date" if is_date(cell) else "code" if any(map(str.isdecimal, cell)) else "text"
+    if is_date(cell):
+        return "date"
+    return "code" if any(map(str.isdecimal, cell)) else "text"
 
 
 def stands_out(cell: str, others: Iterable[str]) -> bool | None:
